@@ -1,0 +1,56 @@
+// Installs the Debian packages that a task needs. The product itself never does.
+import { exists, findProgram, mustRun } from "./project.ts";
+
+/** Each package, and a program or file that shows it is there. */
+export type Packages = Record<string, string>;
+
+export const DESKTOP_PACKAGES: Packages = {
+  bubblewrap: "bwrap",
+  "tigervnc-standalone-server": "Xvnc",
+  openbox: "openbox",
+  xterm: "xterm",
+  tmux: "tmux",
+  "fonts-dejavu-core": "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf",
+  "xfonts-base": "/usr/share/fonts/X11/misc/fonts.alias",
+};
+
+/** Tests isolate themselves with the first two, and look at the screen through the others. */
+export const TEST_PACKAGES: Packages = {
+  iproute2: "ip",
+  "util-linux": "unshare",
+  "x11-utils": "xwininfo",
+  xdotool: "xdotool",
+};
+
+/** Whether all are there afterwards. */
+export async function installPackages(packages: Packages): Promise<boolean> {
+  const isDebian = exists("/etc/debian_version") && findProgram("apt-get") !== undefined;
+  // Other systems keep fonts elsewhere, so only programs are looked for there.
+  const missing = Object.keys(packages).filter((name) =>
+    packages[name]!.startsWith("/") ? isDebian && !exists(packages[name]!) : !findProgram(packages[name]!)
+  );
+  if (missing.length === 0) return true;
+  if (!isDebian) {
+    console.error(`Install these with your system's package manager (Debian's names): ${missing.join(" ")}`);
+    return false;
+  }
+  const install = ["install", "-y", "-qq", "--no-install-recommends", ...missing];
+  const isRoot = Deno.uid() === 0;
+  if (!isRoot && !(findProgram("sudo") && confirm(`Install ${missing.join(", ")} with sudo?`))) {
+    console.error(`Packages are missing. As root, run: apt-get update && apt-get install ${missing.join(" ")}`);
+    return false;
+  }
+  console.error(`Installing ${missing.join(", ")}.`);
+  const apt = [
+    ...isRoot ? [] : ["sudo"],
+    "env",
+    "DEBIAN_FRONTEND=noninteractive",
+    "apt-get",
+    "-o",
+    "DPkg::Lock::Timeout=120",
+  ];
+  // One unreachable source fails the update, and the install may work all the same.
+  await mustRun(["sh", "-c", '"$@" || true', "sh", ...apt, "update", "-qq"]);
+  await mustRun([...apt, ...install]);
+  return true;
+}

@@ -1,0 +1,35 @@
+import { t, type TextKey, type TextValues } from "./language.ts";
+
+export const EXIT = { finished: 0, failed: 1, usage: 2, noProvider: 3, interrupted: 4 } as const;
+
+/** An error whose message is written for the user: what failed, why, and what to do next. */
+export class Failure extends Error {
+  constructor(message: string, readonly exit: number = EXIT.failed) {
+    super(message);
+  }
+}
+
+export function failure(key: TextKey, values?: TextValues, exit?: number): Failure {
+  return new Failure(t(key, values), exit);
+}
+
+/** The innermost cause as one phrase, without the call and path that Deno appends to a system error. */
+export function reasonOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  if (error.cause instanceof Error) return reasonOf(error.cause);
+  return error.message.replace(/ \(os error \d+\).*/s, "");
+}
+
+export function asFailure(error: unknown): Failure {
+  return error instanceof Failure ? error : failure("error.unexpected", { reason: reasonOf(error) });
+}
+
+/** The result of `action`, or undefined when the file that it wants does not exist. */
+export function unlessMissing<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound) return undefined;
+    throw error;
+  }
+}

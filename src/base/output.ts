@@ -1,0 +1,46 @@
+// Every write to the terminal. Text may come from a model or a tool, so it is made harmless here.
+
+// Control characters other than tab and line feed, and the marks that reorder text.
+const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+const STYLES = { plain: "", dim: "2", bold: "1", red: "31", yellow: "33" };
+export type Style = keyof typeof STYLES;
+type Stream = typeof Deno.stdout;
+
+/** The escape is also valid inside a JSON string, so a JSON line keeps its value. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n")
+    .replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+function writeLine(stream: Stream, text: string, style: Style): void {
+  const safe = printable(text);
+  const styled = STYLES[style] && !Deno.noColor && stream.isTerminal() ? `\x1b[${STYLES[style]}m${safe}\x1b[0m` : safe;
+  const bytes = new TextEncoder().encode(styled + "\n");
+  try {
+    for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
+  } catch (error) {
+    // A reader such as `head` may leave early, and narration is never worth a run.
+    if (stream === Deno.stdout && !(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}
+
+/** A result, on stdout. */
+export function print(text: string, style: Style = "plain"): void {
+  writeLine(Deno.stdout, text, style);
+}
+
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value));
+}
+
+/** Narration, on stderr. */
+export function narrate(text: string, style: Style = "plain"): void {
+  writeLine(Deno.stderr, text, style);
+}
+
+/** Rows as aligned columns. */
+export function table(rows: string[][]): string {
+  const widths: number[] = [];
+  for (const row of rows) row.forEach((cell, column) => widths[column] = Math.max(widths[column] ?? 0, cell.length));
+  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column]!)).join("  ").trimEnd()).join("\n");
+}

@@ -1,0 +1,19 @@
+// All that differs between dist/warrant and a compiled binary: where a Worker's code lives, and how to run again.
+import { denoFlags, type WorkerName } from "./grants.ts";
+
+/** Deno must not look around the working directory: a deno.json or package.json there is not ours. */
+export const RUN_ARGUMENTS: readonly string[] = ["run", "--quiet", "--no-config", "--no-lock", "--no-npm"];
+
+export function workerUrl(name: WorkerName): URL {
+  return new URL(`./${name}.js`, import.meta.url);
+}
+
+/** The files that make up this program. */
+export function programPaths(): string[] {
+  return Deno.build.standalone ? [Deno.execPath()] : [Deno.execPath(), import.meta.dirname!];
+}
+
+/** The argv that starts Warrant, given where `programPaths()` are to be found. */
+export function selfArgv([executable, bundle]: string[] = programPaths()): string[] {
+  return bundle ? [executable!, ...RUN_ARGUMENTS, ...denoFlags(), `${bundle}/main.js`] : [executable!];
+}

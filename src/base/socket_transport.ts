@@ -1,0 +1,30 @@
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types";
+import type { JsonChannel } from "./json_channel.ts";
+import { isRecord } from "./shape.ts";
+
+/** MCP over a unix socket, for clients and servers. The SDK checks the shape of each message. */
+export class SocketTransport implements Transport {
+  onmessage?: (message: JSONRPCMessage) => void;
+  onclose?: () => void;
+  /** Why the connection ended, when it was not simply closed. */
+  fault?: unknown;
+
+  constructor(readonly channel: JsonChannel) {}
+
+  start(): Promise<void> {
+    this.channel
+      .receive((message) => isRecord(message) ? this.onmessage?.(message as JSONRPCMessage) : undefined)
+      .catch((error) => this.fault = error)
+      .then(() => this.onclose?.());
+    return Promise.resolve();
+  }
+
+  send(message: JSONRPCMessage): Promise<void> {
+    return this.channel.send(message);
+  }
+
+  close(): Promise<void> {
+    return Promise.resolve(this.channel.close());
+  }
+}

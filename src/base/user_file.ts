@@ -1,0 +1,19 @@
+import { Failure, failure, reasonOf } from "./failure.ts";
+
+/** Reads a text file that the user named. It may be a pipe, so the limit is counted while reading. */
+export function readUserFile(path: string, maxBytes: number): string {
+  try {
+    using file = Deno.openSync(path);
+    const decoder = new TextDecoder("utf-8", { fatal: true });
+    const buffer = new Uint8Array(65_536);
+    let text = "";
+    for (let total = 0, count; (count = file.readSync(buffer)) !== null;) {
+      if ((total += count) > maxBytes) throw failure("file.tooLarge", { path, limit: maxBytes });
+      text += decoder.decode(buffer.subarray(0, count), { stream: true });
+    }
+    return text + decoder.decode();
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    throw failure(error instanceof TypeError ? "file.notUtf8" : "file.unreadable", { path, reason: reasonOf(error) });
+  }
+}

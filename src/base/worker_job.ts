@@ -1,0 +1,53 @@
+import { asFailure, Failure } from "./failure.ts";
+import type { ToMonitor, ToWorker } from "./worker_messages.ts";
+
+/** A Worker's only way to anything outside its grant. */
+export interface Monitor {
+  /** Aborts when the monitor asks the job to wind up. */
+  stopped: AbortSignal;
+  ask(name: string, payload?: unknown): Promise<unknown>;
+  /** A request whose answer is not awaited. */
+  tell(name: string, payload?: unknown): void;
+}
+
+interface WorkerScope {
+  onmessage(event: MessageEvent<ToWorker>): void;
+  postMessage(message: ToMonitor): void;
+}
+
+/** Makes this Worker do one job for the monitor. */
+export function serveJob<Job>(work: (job: Job, monitor: Monitor) => unknown): void {
+  const scope = self as unknown as WorkerScope;
+  const stop = new AbortController();
+  const waiting = new Map<number, PromiseWithResolvers<unknown>>();
+  let nextId = 0;
+
+  const monitor: Monitor = {
+    stopped: stop.signal,
+    tell: (name, payload) => scope.postMessage({ kind: "request", name, payload }),
+    ask(name, payload): Promise<unknown> {
+      const answer = Promise.withResolvers();
+      waiting.set(++nextId, answer);
+      scope.postMessage({ kind: "request", name, payload, id: nextId });
+      return answer.promise;
+    },
+  };
+
+  async function perform(job: Job): Promise<void> {
+    try {
+      scope.postMessage({ kind: "done", value: await work(job, monitor) });
+    } catch (error) {
+      const { message, exit } = asFailure(error);
+      scope.postMessage({ kind: "done", failure: { message, exit } });
+    }
+  }
+
+  scope.onmessage = ({ data }) => {
+    if (data.kind === "job") return void perform(data.job as Job);
+    if (data.kind === "stop") return stop.abort();
+    const answer = waiting.get(data.id);
+    waiting.delete(data.id);
+    if (data.failure) answer?.reject(new Failure(data.failure.message, data.failure.exit));
+    else answer?.resolve(data.value);
+  };
+}

@@ -1,0 +1,14 @@
+import type { Compartment } from "../base/compartment.ts";
+import { homePath } from "../base/home.ts";
+import type { Questions } from "./reader.ts";
+
+/** Puts one question to a reader, whose grant is Warrant's home and nothing else. */
+export function askReader<Question extends keyof Questions>(
+  compartment: Compartment,
+  question: Question,
+  argument: Parameters<Questions[Question]>[1],
+): ReturnType<Questions[Question]> {
+  const home = homePath();
+  const reader = compartment.startWorker("reader", { home: [home] });
+  return reader.run({ home, question, argument }) as ReturnType<Questions[Question]>;
+}

@@ -1,0 +1,42 @@
+import type { Compartment } from "../base/compartment.ts";
+import type { CommandName } from "../base/grants.ts";
+import { type CommandLine, type FlagName, usageError } from "./flags.ts";
+
+/** Gives the exit code, or nothing for success. `line.words` no longer holds the command's name. */
+export type CommandMain = (line: CommandLine, compartment: Compartment) => Promise<number | void> | void;
+
+interface Command {
+  flags: FlagName[];
+  load(): Promise<{ main: CommandMain }>;
+}
+
+export const COMMANDS: Record<CommandName, Command> = {
+  run: {
+    flags: [
+      ...["provider", "model", "max-turns", "resume", "json", "root", "read", "offline"] as const,
+      ...["sock", "container", "room-wait", "idle-timeout"] as const,
+    ],
+    load: () => import("./run.ts"),
+  },
+  history: { flags: ["limit", "json"], load: () => import("./history.ts") },
+  audit: { flags: ["json"], load: () => import("./audit.ts") },
+  desktop: { flags: ["root", "read", "offline", "idle", "take", "json"], load: () => import("./desktop.ts") },
+  policy: { flags: ["json"], load: () => import("./policy.ts") },
+  help: { flags: [], load: () => import("./help.ts") },
+  version: { flags: [], load: () => import("./version.ts") },
+  steward: { flags: [], load: () => import("./steward.ts") },
+};
+
+export function commandNamed(word: string): CommandName {
+  if (!Object.hasOwn(COMMANDS, word)) throw usageError("usage.unknownCommand", { word });
+  return word as CommandName;
+}
+
+/** Takes the command's name off the line, and checks the flags against it. */
+export function pickCommand(line: CommandLine): CommandName {
+  if (line.has("help")) return "help";
+  if (line.has("version")) return "version";
+  const name = commandNamed(line.words.shift() ?? "help");
+  line.allow(name, COMMANDS[name].flags);
+  return name;
+}

@@ -1,0 +1,105 @@
+// The command line. Only this file knows which library reads it.
+import arg from "arg";
+import { EXIT, type Failure, failure } from "../base/failure.ts";
+import type { TextKey, TextValues } from "../base/language.ts";
+
+/** Each flag, with the word that stands for its value in the help. A switch has none. */
+export const FLAGS = {
+  provider: "NAME",
+  model: "MODEL",
+  sock: "PATH",
+  container: "NAME",
+  root: "DIR",
+  read: "DIR",
+  offline: "",
+  "max-turns": "N",
+  resume: "ID",
+  "idle-timeout": "SECONDS",
+  "room-wait": "SECONDS",
+  idle: "SECONDS",
+  take: "",
+  limit: "N",
+  json: "",
+  help: "",
+  version: "",
+} as const;
+
+export type FlagName = keyof typeof FLAGS;
+
+/** `-run "goal"` means `run "goal"`. */
+const COMMAND_FLAG = /^--(run)(?:=(.*))?$/s;
+
+export function usageError(key: TextKey, values?: TextValues): Failure {
+  return failure(key, values, EXIT.usage);
+}
+
+export class CommandLine {
+  readonly words: string[];
+  readonly #values = new Map<string, string[]>();
+
+  constructor(argv: string[]) {
+    const spec = Object.fromEntries(
+      Object.entries(FLAGS).map(([name, value]) => [`--${name}`, [value ? String : Boolean]]),
+    );
+    try {
+      const { _: words, ...flags } = arg({ ...spec, "--h": "--help" } as arg.Spec, { argv: normalised(argv) });
+      this.words = words;
+      for (const [flag, values] of Object.entries<unknown>(flags)) this.#values.set(flag.slice(2), values as string[]);
+    } catch (error) {
+      if (!(error instanceof arg.ArgError)) throw error;
+      const flag = /: (-\S*)/.exec(error.message)?.[1] ?? "";
+      throw usageError(error.code === "ARG_UNKNOWN_OPTION" ? "usage.unknownFlag" : "usage.needsValue", { flag });
+    }
+  }
+
+  /** A flag that would do nothing is an error: the user meant something by it. */
+  allow(command: string, flags: readonly FlagName[]): void {
+    const stray = [...this.#values.keys()].find((name) => !flags.includes(name as FlagName));
+    if (stray) throw usageError("usage.strayFlag", { flag: `--${stray}`, command });
+  }
+
+  has(name: FlagName): boolean {
+    return this.#values.has(name);
+  }
+
+  /** Every value of a flag that may be repeated. An empty one is usually a shell variable that was not set. */
+  all(name: FlagName): string[] {
+    const values = this.#values.get(name) ?? [];
+    if (values.includes("")) throw usageError("usage.needsValue", { flag: `--${name}` });
+    return values;
+  }
+
+  text(name: FlagName): string | undefined {
+    return this.all(name).at(-1);
+  }
+
+  count(name: FlagName, least: number): number | undefined {
+    const text = this.text(name);
+    return text === undefined ? undefined : wholeNumber(text, `--${name}`, least);
+  }
+
+  /** Refuses any word after the first `count`. */
+  endsAfter(count: number): void {
+    if (this.words.length > count) throw usageError("usage.strayWord", { word: this.words[count]! });
+  }
+}
+
+export function wholeNumber(text: string, name: string, least: number): number {
+  if (!/^\d{1,9}$/.test(text) || Number(text) < least) throw usageError("usage.notNumber", { name, text, least });
+  return Number(text);
+}
+
+/** `-flag` is `--flag`, up to a bare `--`. */
+function normalised(argv: string[]): string[] {
+  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  const commands: string[] = [];
+  const flags = argv.slice(0, end).flatMap((given) => {
+    const word = /^-\w/.test(given) ? `-${given}` : given;
+    const [, name] = /^--([\w-]+)=/.exec(word) ?? [];
+    if (name && FLAGS[name as FlagName] === "") throw usageError("usage.takesNoValue", { flag: `--${name}` });
+    const [, command, goal] = COMMAND_FLAG.exec(word) ?? [];
+    if (command) commands.push(command);
+    return command ? goal ?? [] : word;
+  });
+  return [...commands, ...flags, ...argv.slice(end)];
+}

@@ -1,0 +1,16 @@
+import type { DesktopSettings } from "../base/desktop_protocol.ts";
+import { absolute } from "../base/home.ts";
+import { type CommandLine, usageError } from "./flags.ts";
+
+/** What `--root`, `--read` and `--offline` ask of the built-in desktop. Refuses a folder that may not be shared. */
+export async function settingsFrom(line: CommandLine, home: string): Promise<DesktopSettings> {
+  const offline = line.has("offline");
+  if (!line.has("root") && !line.has("read")) return { roots: [], reads: [], offline };
+
+  const { approvedRoots } = await import("../guard/root_rules.ts");
+  const roots = approvedRoots(line.all("root").map(absolute), true, home);
+  const reads = approvedRoots(line.all("read").map(absolute), false, home);
+  const both = roots.find((root) => reads.includes(root));
+  if (both) throw usageError("usage.rootAndRead", { path: both });
+  return { roots, reads, offline };
+}

@@ -1,0 +1,53 @@
+// Runs inside the desktop's sandbox. It starts what the server orders, and the sandbox ends when it does.
+import type { Compartment } from "../base/compartment.ts";
+import { reasonOf } from "../base/failure.ts";
+import { JsonChannel } from "../base/json_channel.ts";
+import { within } from "../base/waiting.ts";
+import { ENVIRONMENT, INSIDE } from "../desktop/layout.ts";
+import { MAX_STEWARD_LINE, Order, type Report } from "../desktop/steward_messages.ts";
+import { endGroup, start } from "../guard/executor.ts";
+import type { CommandLine } from "./flags.ts";
+
+/** A program left in the background keeps the pipes open, so their end cannot be waited for. */
+const DRAIN_MS = 100;
+const CANNOT_START = 126;
+
+export async function main(_line: CommandLine, compartment: Compartment): Promise<void> {
+  const bash = compartment.program("bash");
+  const channel = new JsonChannel(
+    await Deno.connect({ transport: "unix", path: INSIDE.stewardSocket }),
+    MAX_STEWARD_LINE,
+  );
+  compartment.settle();
+  const children = new Map<number, Deno.ChildProcess>();
+  const report = (message: Report): Promise<void> => channel.send(message);
+
+  async function forward(id: number, stream: "stdout" | "stderr", child: Deno.ChildProcess): Promise<void> {
+    for await (const text of child[stream].pipeThrough(new TextDecoderStream("utf-8", { ignoreBOM: true }))) {
+      if (children.has(id)) await report({ id, stream, text });
+    }
+  }
+
+  async function perform({ id, script, args, input }: Extract<Order, { script: string }>): Promise<number> {
+    const argv = [...bash, "-c", script, "bash", ...args];
+    const stdin = input === undefined ? "null" : "piped";
+    const child = start({ argv, env: ENVIRONMENT, stdin, stdout: "piped", stderr: "piped" });
+    children.set(id, child);
+    if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+    const drained = Promise.all([forward(id, "stdout", child), forward(id, "stderr", child)]).then(() => true);
+    const { code } = await child.status;
+    // On a busy machine the first wait can pass while the last output is still on its way to the server.
+    if (!await within(DRAIN_MS, drained)) await channel.flushed().then(() => within(DRAIN_MS, drained));
+    return code;
+  }
+
+  await channel.receive((message) => {
+    const order = Order.parse(message);
+    const { id } = order;
+    if ("kill" in order) return children.has(id) ? endGroup(children.get(id)!) : undefined;
+    perform(order)
+      .catch((error) => report({ id, stream: "stderr", text: reasonOf(error) }).then(() => CANNOT_START))
+      .then((exitCode) => report({ id, exitCode }))
+      .finally(() => children.delete(id));
+  });
+}

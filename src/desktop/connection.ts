@@ -1,0 +1,173 @@
+// One MCP client of the desktop.
+import { Server } from "@modelcontextprotocol/sdk/server";
+// @ts-types="@modelcontextprotocol/sdk/types"
+import { ErrorCode, type JSONRPCMessage, McpError, type Result } from "@modelcontextprotocol/sdk/types.js";
+import * as z from "zod";
+import { EVENT_METHOD, KEYS, POLICY_METHOD } from "../base/desktop_protocol.ts";
+import { reasonOf } from "../base/failure.ts";
+import { JsonChannel } from "../base/json_channel.ts";
+import { parseShape } from "../base/shape.ts";
+import { SocketTransport } from "../base/socket_transport.ts";
+import { VERSION } from "../base/version.ts";
+import { onAbort } from "../base/waiting.ts";
+import { admit, listedTools } from "./gate.ts";
+import { Narrowing, PolicyRequest } from "./narrowing.ts";
+import { type Call, Picture, ToolError } from "./tool.ts";
+import { TOOLS } from "./tools/catalogue.ts";
+
+const SERVER_INFO = { name: "warrant-desktop", version: VERSION };
+const MAX_LINE = 16 << 20;
+const PROGRESS_MS = 2000;
+
+const Label = z.string().optional().catch(undefined);
+const Greeting = z.object({ clientInfo: z.object({ name: Label, version: Label }) });
+const CallRequest = z.object({
+  name: z.string(),
+  arguments: z.record(z.string(), z.unknown()).nullish(),
+  _meta: z.object({
+    progressToken: z.union([z.string(), z.number()]).optional(),
+    [KEYS.taskId]: Label,
+    [KEYS.goal]: Label,
+  })
+    .default({}),
+});
+
+type CallRequest = z.infer<typeof CallRequest>;
+export type Shared = Pick<Call, "desktop" | "room" | "log">;
+
+export class Connection {
+  readonly #transport: SocketTransport;
+  readonly #narrowing = new Narrowing();
+  readonly #calls = new Map<unknown, AbortController>();
+  #topics: string[] = [];
+  #client?: string;
+
+  constructor(socket: Deno.Conn, private readonly id: number, private readonly shared: Shared) {
+    this.#transport = new SocketTransport(new JsonChannel(socket, MAX_LINE));
+  }
+
+  /** Resolves when the client has gone, and its calls are cancelled. */
+  async serve(): Promise<void> {
+    const server = new Server(SERVER_INFO, { capabilities: { tools: {} } });
+    const closed = Promise.withResolvers<void>();
+    server.onclose = closed.resolve;
+    server.removeRequestHandler("initialize");
+    server.fallbackRequestHandler = ({ id, method, params }) =>
+      Promise.try(() => this.#answer(method, params ?? {}, id));
+    // The SDK drops the reply to a cancelled request, and this protocol answers it.
+    server.removeNotificationHandler("notifications/cancelled");
+    this.#transport.onmessage = (message) => this.#trackCalls(message);
+    await server.connect(this.#transport);
+    await closed.promise;
+    for (const call of this.#calls.values()) call.abort();
+  }
+
+  publish(topic: string, fields: object): void {
+    if (this.#topics.includes(topic)) this.#notify(EVENT_METHOD, { topic, ...fields });
+  }
+
+  #trackCalls(message: JSONRPCMessage): void {
+    if (!("method" in message)) return;
+    if (message.method === "tools/call" && "id" in message) this.#calls.set(message.id, new AbortController());
+    if (message.method === "notifications/cancelled") this.#calls.get(message.params?.requestId)?.abort();
+  }
+
+  #answer(method: string, params: unknown, id: unknown): Result | Promise<Result> {
+    const parse = <T>(shape: z.ZodType<T>): T =>
+      parseShape(shape, params, (problem) => new McpError(ErrorCode.InvalidParams, problem));
+    switch (method) {
+      case "initialize":
+        this.#client = Object.values(Greeting.safeParse(params).data?.clientInfo ?? {}).join(" ").trim();
+        return {
+          protocolVersion: "2024-11-05",
+          capabilities: { tools: {} },
+          serverInfo: SERVER_INFO,
+          _meta: {
+            [KEYS.connectionId]: this.id,
+            [KEYS.catalogue]: { tools: TOOLS.size },
+            [KEYS.settings]: this.shared.desktop.settings,
+          },
+        };
+      case "tools/list":
+        return { tools: listedTools(this.#narrowing) };
+      case POLICY_METHOD:
+        this.#narrowing.narrow(parse(PolicyRequest));
+        return { ...this.#narrowing };
+      case "tools/call":
+        return Promise.try(() => this.#call(parse(CallRequest), this.#calls.get(id) ?? new AbortController()))
+          .finally(() => this.#calls.delete(id));
+      default:
+        throw new McpError(ErrorCode.MethodNotFound, "Method not found");
+    }
+  }
+
+  async #call(request: CallRequest, cancel: AbortController): Promise<Result> {
+    const started = Date.now();
+    const outcome = Promise.withResolvers<unknown>();
+    const notes: { approved?: boolean } = {};
+    using _cancel = onAbort(cancel.signal, () => outcome.resolve(new ToolError("Cancelled.", "cancelled")));
+    this.#perform(request, cancel, notes).then(outcome.resolve, outcome.resolve);
+    const answer = await outcome.promise;
+
+    const kind = answer instanceof ToolError ? answer.denial : answer instanceof Error ? "tool_error" : undefined;
+    const text = textOf(answer);
+    this.shared.log.add({
+      time: new Date(started).toISOString(),
+      tool: request.name,
+      ok: !kind,
+      ms: Date.now() - started,
+      args: JSON.stringify(request.arguments ?? {}),
+      ...kind && kind !== "tool_error"
+        ? { denied: text }
+        : { result: answer instanceof Picture ? "[image/png]" : text },
+      kind,
+      ...notes,
+      conn: this.id,
+      client: this.#client,
+      task: request._meta[KEYS.taskId],
+      goal: request._meta[KEYS.goal],
+    });
+    const image = answer instanceof Picture
+      ? [{ type: "image", mimeType: "image/png", data: answer.png.toBase64() }]
+      : [];
+    return {
+      content: [...image, { type: "text", text }],
+      isError: Boolean(kind),
+      _meta: kind && { [KEYS.denial]: kind } || undefined,
+    };
+  }
+
+  async #perform(request: CallRequest, cancel: AbortController, notes: { approved?: boolean }): Promise<unknown> {
+    const { room } = this.shared;
+    const { signal } = cancel;
+    const admitted = await admit(request.name, request.arguments ?? {}, this.#narrowing, room, signal);
+    notes.approved = admitted.isApproved;
+    signal.throwIfAborted();
+    using _taken = admitted.yieldsToPeople ? onAbort(room.untilTaken, () => cancel.abort()) : undefined;
+    using progress = this.#reportProgress(request._meta.progressToken, signal);
+    const subscribe = (topics: string[]): void => void (this.#topics = topics);
+    return await admitted.tool.run(admitted.args, { ...this.shared, signal, onOutput: progress.onOutput, subscribe });
+  }
+
+  #reportProgress(progressToken: unknown, signal: AbortSignal): Disposable & Pick<Call, "onOutput"> {
+    let recent = "";
+    let progress = 0;
+    const timer = setInterval(() => {
+      const line = recent.trimEnd().split(/[\r\n]/).at(-1);
+      const message = `running, ${++progress * PROGRESS_MS / 1000}s elapsed${line ? `: ${line}` : ""}`;
+      if (progressToken === undefined || signal.aborted) return;
+      this.#notify("notifications/progress", { progressToken, progress, message });
+    }, PROGRESS_MS);
+    return { onOutput: (text) => recent = (recent + text).slice(-200), [Symbol.dispose]: () => clearInterval(timer) };
+  }
+
+  #notify(method: string, params: Record<string, unknown>): void {
+    void this.#transport.send({ jsonrpc: "2.0", method, params });
+  }
+}
+
+function textOf(answer: unknown): string {
+  if (answer instanceof Error) return reasonOf(answer);
+  if (answer instanceof Picture) return answer.caption;
+  return typeof answer === "string" ? answer : JSON.stringify(answer);
+}

@@ -1,0 +1,58 @@
+// The running desktop's parts, and how they are brought up.
+import type { DesktopSettings } from "../base/desktop_protocol.ts";
+import { failure } from "../base/failure.ts";
+import { oneLine } from "../base/text.ts";
+import { within } from "../base/waiting.ts";
+import { INSIDE, SCREEN } from "./layout.ts";
+import type { Programs } from "./programs.ts";
+import { Terminal } from "./terminal.ts";
+import { Display } from "./x/display.ts";
+import { Keyboard } from "./x/keyboard.ts";
+import { Mouse } from "./x/mouse.ts";
+import { Screen } from "./x/screen.ts";
+import { Windows } from "./x/windows.ts";
+
+const START_MS = 30_000;
+/** Each prints a line on stdout once it is ready. */
+const X_SERVER = `mkdir -m 700 "$XDG_RUNTIME_DIR"; exec Xvnc :0 -geometry ${SCREEN.width}x${SCREEN.height} -depth 24 \
+  -nolisten tcp -noreset -rfbport -1 -rfbunixpath "$XDG_RUNTIME_DIR/vnc" -SecurityTypes None -s 0 -displayfd 1`;
+const WINDOW_MANAGER = `exec openbox --sm-disable --config-file ${INSIDE.assets}/openbox --startup "echo ready"`;
+
+export interface Desktop {
+  settings: DesktopSettings;
+  programs: Programs;
+  screen: Screen;
+  windows: Windows;
+  mouse: Mouse;
+  keyboard: Keyboard;
+  terminal: Terminal;
+  /** Rejects when a part that the desktop cannot do without has ended. */
+  failed: Promise<never>;
+}
+
+export async function openDesktop(programs: Programs, xSocket: string, settings: DesktopSettings): Promise<Desktop> {
+  const { promise: failed, reject } = Promise.withResolvers<never>();
+  const fail = (reason: string): void => reject(failure("desktop.died", { reason }));
+  programs.closed.catch(() => {}).then(() => fail("steward"));
+
+  async function startPart(name: string, script: string): Promise<void> {
+    const ready = Promise.withResolvers<true>();
+    const part = programs.start(script, {
+      keep: 2000,
+      onOutput: () => /^(\d+|ready)$/m.test(`${part.stdout}`) && ready.resolve(true),
+    });
+    part.exited.then((code) => fail(`${name} (${code}) ${oneLine(`${part.stderr}`.slice(-300), 300)}`));
+    if (!await within(START_MS, Promise.race([ready.promise, failed]))) throw failure("desktop.stuck");
+  }
+
+  await startPart("Xvnc", X_SERVER);
+  // Connected once, before any program of a client's could put something else at that path.
+  const [display] = await Promise.all([Display.open(xSocket), startPart("openbox", WINDOW_MANAGER)]);
+  const [screen, windows] = await Promise.all([Screen.open(display), Windows.open(display)]);
+  const parts = {
+    mouse: new Mouse(display),
+    keyboard: new Keyboard(display),
+    terminal: new Terminal(programs, windows),
+  };
+  return { settings, programs, screen, windows, ...parts, failed };
+}

@@ -1,0 +1,56 @@
+// The desktop's sandbox: what it is given, and the bubblewrap command that builds it.
+import type { DesktopSettings } from "../base/desktop_protocol.ts";
+import { failure } from "../base/failure.ts";
+import { makePrivateFolder } from "../base/home.ts";
+import { programPaths } from "../base/self.ts";
+import { explainingRefusal, rootRules } from "../guard/root_rules.ts";
+import { kindOf } from "../guard/roots.ts";
+import { SANDBOX_UID, sandboxArguments } from "../guard/sandbox.ts";
+import bashrc from "./assets/bashrc.txt" with { type: "text" };
+import openbox from "./assets/openbox.txt" with { type: "text" };
+import tmux from "./assets/tmux.txt" with { type: "text" };
+import { ENVIRONMENT, INSIDE, type Layout } from "./layout.ts";
+
+/** Each program that the desktop needs, and Debian's package for it. */
+export const PROGRAMS: Record<string, string> = {
+  bwrap: "bubblewrap",
+  Xvnc: "tigervnc-standalone-server",
+  openbox: "openbox",
+  xterm: "xterm",
+  tmux: "tmux",
+};
+
+/** Our own, because the machine's would show its users and its neighbours. */
+const ETC = {
+  passwd: `desktop:x:${SANDBOX_UID}:${SANDBOX_UID}::${INSIDE.home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
+  group: `desktop:x:${SANDBOX_UID}:\nnogroup:x:65534:\n`,
+  hosts: "127.0.0.1 localhost desktop\n::1 localhost\n",
+};
+
+export function missingPackages(): string[] {
+  const folders = ENVIRONMENT.PATH!.split(":");
+  return Object.entries(PROGRAMS).filter(([program]) => !folders.some((folder) => kindOf(`${folder}/${program}`)))
+    .map(([, name]) => name);
+}
+
+/** Writes the sandbox's own files, and gives bubblewrap's arguments up to the command. */
+export function prepareEnclosure(layout: Layout, warrantHome: string, { roots, reads }: DesktopSettings): string[] {
+  if (Deno.build.os !== "linux") throw failure("desktop.linuxOnly");
+  const missing = missingPackages();
+  if (missing.length > 0) throw failure("desktop.missingPrograms", { packages: missing.join(" ") });
+
+  [layout.home, layout.assets, layout.sharedSockets].forEach(makePrivateFolder);
+  for (const [name, text] of Object.entries({ ...ETC, bashrc, openbox, tmux })) {
+    Deno.writeTextFileSync(`${layout.assets}/${name}`, text, { mode: 0o600 });
+  }
+  const program = programPaths();
+  const supplies = [
+    { from: layout.home, to: INSIDE.home, isWritable: true },
+    { from: layout.sharedSockets, to: INSIDE.sockets, isWritable: true },
+    { from: layout.assets, to: INSIDE.assets },
+    ...Object.keys(ETC).map((name) => ({ from: `${layout.assets}/${name}`, to: `/etc/${name}` })),
+    ...program.map((from, index) => ({ from, to: INSIDE.program[index]! })),
+  ];
+  const profile = { roots, reads, program, supplies, cwd: INSIDE.home };
+  return explainingRefusal(() => sandboxArguments(profile, rootRules(warrantHome)));
+}

@@ -1,0 +1,106 @@
+// The desktop's main thread: builds and proves the sandbox, starts the server, and leaves nothing behind.
+import * as z from "zod/mini";
+import type { Compartment } from "../base/compartment.ts";
+import type { DesktopSettings } from "../base/desktop_protocol.ts";
+import { failure, unlessMissing } from "../base/failure.ts";
+import { makePrivateFolder } from "../base/home.ts";
+import { programPaths, selfArgv } from "../base/self.ts";
+import { jsonOrUndefined } from "../base/shape.ts";
+import { tryToOpen } from "../base/socket.ts";
+import { byteLength, oneLine } from "../base/text.ts";
+import { onStopSignal, sleep, within } from "../base/waiting.ts";
+import { proveSandbox } from "../guard/canary.ts";
+import { start } from "../guard/executor.ts";
+import { holdPlaceholders, removePlaceholders } from "../guard/placeholders.ts";
+import { prepareEnclosure } from "./enclosure.ts";
+import { ENVIRONMENT, INSIDE, type Layout, layoutOf } from "./layout.ts";
+import type { ServerJob } from "./server.ts";
+
+const MAX_SOCKET_PATH = 107;
+const LOCK_WAIT = { ms: 30_000, stepMs: 20 };
+const WIND_UP_MS = 2000;
+
+export interface Service {
+  home: string;
+  settings: DesktopSettings;
+  /** How long it may stay unused. Absent: until it is stopped. */
+  idleMs?: number;
+  onReady(): void;
+}
+
+export async function superviseDesktop(compartment: Compartment, service: Service): Promise<void> {
+  const { home, settings, idleMs } = service;
+  const layout = layoutOf(home);
+  const { sockets } = layout;
+  if (byteLength(sockets.mcp) > MAX_SOCKET_PATH) throw failure("desktop.longPath", { path: sockets.mcp });
+  makePrivateFolder(layout.run);
+  Deno.chmodSync(layout.run, 0o700);
+
+  await using cleanUp = new AsyncDisposableStack();
+  const lock = cleanUp.use(await lockUnlessAnswering(layout));
+  if (!lock) throw failure("desktop.alreadyRunning", { socket: sockets.mcp });
+  tidyUp(layout);
+  cleanUp.defer(() => tidyUp(layout));
+
+  const server = compartment.startWorker("desktop-server", { sockets: Object.values(sockets) });
+  onStopSignal(() => {
+    server.stop();
+    setTimeout(() => server.end(failure("desktop.stuck")), WIND_UP_MS);
+  });
+  Deno.writeTextFileSync(layout.state, JSON.stringify(settings.roots), { mode: 0o600 });
+  for (const root of settings.roots) cleanUp.use(holdPlaceholders(root));
+  const sandbox = [...compartment.program("bwrap"), ...prepareEnclosure(layout, home, settings)];
+  await proveSandbox(sandbox, ENVIRONMENT, home);
+
+  function boot(): void {
+    const argv = [...sandbox, ...selfArgv(INSIDE.program.slice(0, programPaths().length)), "steward"];
+    const child = start({ argv, env: { ...ENVIRONMENT, DENO_DIR: "/tmp/.deno" }, stderr: "piped" });
+    compartment.settle();
+    const ended = child.output().then(({ stderr }) => {
+      server.end(failure("desktop.died", { reason: oneLine(new TextDecoder().decode(stderr), 400) }));
+    });
+    // Ending the server closes the steward's socket. The steward then exits, and the kernel ends all the rest.
+    cleanUp.defer(async () => {
+      server.end(failure("desktop.stuck"));
+      if (!await within(WIND_UP_MS, ended.then(() => true))) child.kill("SIGKILL");
+      await ended;
+    });
+  }
+
+  const job: ServerJob = { sockets, settings, idleMs, pid: Deno.pid };
+  await server.run(job, { boot: once(boot), ready: once(service.onReady) });
+}
+
+/**
+ * Waits while another desktop holds the lock without answering, as one does while it starts or stops. Undefined when
+ * one answers.
+ */
+export async function lockUnlessAnswering({ lock: path, sockets }: Layout): Promise<Deno.FsFile | undefined> {
+  const lock = Deno.openSync(path, { write: true, create: true, mode: 0o600 });
+  for (let waited = 0; !lock.tryLockSync(true); waited += LOCK_WAIT.stepMs) {
+    if (!await tryToOpen(sockets.owner)) return void lock.close();
+    if (waited > LOCK_WAIT.ms) throw failure("desktop.stuck");
+    await sleep(LOCK_WAIT.stepMs);
+  }
+  return lock;
+}
+
+/** Removes what a desktop leaves, also one that was killed. The caller holds the lock. */
+export function tidyUp({ state, sockets, sharedSockets, assets }: Layout): void {
+  const roots = z.array(z.string()).safeParse(jsonOrUndefined(unlessMissing(() => Deno.readTextFileSync(state)) ?? ""));
+  roots.data?.forEach(removePlaceholders);
+  // The sandbox may have taken away our right to list this one.
+  unlessMissing(() => Deno.chmodSync(sharedSockets, 0o700));
+  for (const path of [sockets.mcp, sockets.owner, sharedSockets, assets, state]) {
+    unlessMissing(() => Deno.removeSync(path, { recursive: true }));
+  }
+}
+
+function once(action: () => void): () => void {
+  let isSpent = false;
+  return () => {
+    if (isSpent) throw failure("compartment.notGranted", { name: action.name });
+    isSpent = true;
+    action();
+  };
+}

@@ -1,0 +1,13 @@
+import type { DesktopTool } from "../tool.ts";
+import { COMMAND_TOOLS } from "./commands.ts";
+import { FILE_TOOLS } from "./files.ts";
+import { INPUT_TOOLS } from "./input.ts";
+import { ROOM_TOOLS } from "./room.ts";
+import { SCREEN_TOOLS } from "./screen.ts";
+import { WAITING_TOOLS } from "./waiting.ts";
+import { WINDOW_TOOLS } from "./windows.ts";
+
+export const TOOLS: ReadonlyMap<string, DesktopTool> = new Map(
+  [SCREEN_TOOLS, INPUT_TOOLS, WINDOW_TOOLS, WAITING_TOOLS, COMMAND_TOOLS, FILE_TOOLS, ROOM_TOOLS].flat()
+    .map((tool) => [tool.name, tool]),
+);

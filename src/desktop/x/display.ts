@@ -1,0 +1,131 @@
+// The one connection to the X server, with promises in place of the library's callbacks.
+import type { Buffer } from "node:buffer";
+import { createConnection } from "node:net";
+import x11 from "x11";
+
+export interface XEvent {
+  name: string;
+  wid?: number;
+  atom?: number;
+}
+
+export interface Property {
+  type: number;
+  format: number;
+  data: Buffer;
+}
+
+type Request = (...args: unknown[]) => unknown;
+type Client = Record<string, Request>;
+export type Extension = Record<string, Request>;
+
+interface Setup {
+  client: Client;
+  min_keycode: number;
+  max_keycode: number;
+  screen: { root: number }[];
+}
+
+export const EVENT_MASK: Record<string, number> = x11.eventMask;
+const FAKE_EVENTS = { keyDown: 2, keyUp: 3, buttonDown: 4, buttonUp: 5, motion: 6 };
+/** In units of four bytes. A client decides how long its own properties are. */
+const MAX_PROPERTY = 4096;
+
+export class Display {
+  readonly root: number;
+  readonly #client: Client;
+  #xtest!: Extension;
+  #lastInput: Promise<unknown> = Promise.resolve();
+
+  private constructor(readonly setup: Setup) {
+    this.#client = setup.client;
+    this.root = setup.screen[0]!.root;
+  }
+
+  static async open(path: string): Promise<Display> {
+    const { promise, resolve, reject } = Promise.withResolvers<Setup>();
+    const options = { stream: createConnection(path), display: ":0", bufferRequests: true };
+    // After set-up, an error without a callback is about a window that has just gone, and nobody waits for it.
+    x11.createClient(options, (error: unknown, setup: Setup) => error ? reject(error) : resolve(setup)).on(
+      "error",
+      reject,
+    );
+    const display = new Display(await promise);
+    display.#xtest = await display.extension("xtest");
+    return display;
+  }
+
+  /** A request whose reply, or whose success, is awaited. */
+  ask<Reply>(request: string, ...args: unknown[]): Promise<Reply> {
+    return new Promise((resolve, reject) =>
+      this.#client[request]!(...args, (error: unknown, reply: Reply) => {
+        if (error) reject(error);
+        else resolve(reply);
+        return true; // Tells the library that the error was handled.
+      })
+    );
+  }
+
+  send(request: string, ...args: unknown[]): unknown {
+    return this.#client[request]!(...args);
+  }
+
+  /** Resolves once the server has carried out all that was sent. */
+  async sync(): Promise<void> {
+    await this.ask("GetInputFocus");
+  }
+
+  extension(name: string): Promise<Extension> {
+    return this.ask("require", name);
+  }
+
+  onEvent(listener: (event: XEvent) => void): void {
+    this.send("on", "event", listener);
+  }
+
+  atom(name: string): Promise<number> {
+    return this.ask("InternAtom", false, name);
+  }
+
+  atomName(atom: number): Promise<string> {
+    return this.ask("GetAtomName", atom);
+  }
+
+  async property(window: number, name: string): Promise<Property> {
+    return await this.ask("GetProperty", 0, window, await this.atom(name), 0, 0, MAX_PROPERTY);
+  }
+
+  async numbers(window: number, name: string): Promise<number[]> {
+    const { data, format } = await this.property(window, name);
+    return Array.from({ length: format === 32 ? data.length / 4 : 0 }, (_, index) => data.readUInt32LE(index * 4));
+  }
+
+  /** A text property may hold several texts, each ended by a zero byte. */
+  async texts(window: number, name: string): Promise<string[]> {
+    const [{ data, type }, latin1] = await Promise.all([this.property(window, name), this.atom("STRING")]);
+    return data.toString(type === latin1 ? "latin1" : "utf8").split("\0").filter(Boolean);
+  }
+
+  /** Asks the window manager for something. */
+  async message(window: number, name: string, data: number[]): Promise<void> {
+    this.send("SendClientMessage", this.root, window, await this.atom(name), 32, data);
+  }
+
+  fake(event: keyof typeof FAKE_EVENTS, detail: number, x = 0, y = 0): void {
+    this.#xtest.FakeInput!(FAKE_EVENTS[event], detail, 0, this.root, x, y);
+  }
+
+  /** Calls run side by side, and their keystrokes and clicks must not mix. */
+  inTurn<T>(signal: AbortSignal | undefined, act: () => T | Promise<T>): Promise<T> {
+    const turn = this.#lastInput.then(async () => {
+      signal?.throwIfAborted();
+      try {
+        return await act();
+      } finally {
+        await this.sync();
+      }
+    });
+    this.#lastInput = turn.catch(() => {});
+    return turn;
+  }
+}

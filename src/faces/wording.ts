@@ -1,0 +1,46 @@
+// Phrases that every face uses for a run's events and cost.
+import type { Bill } from "../agent/bill.ts";
+import type { EventOf } from "../agent/events.ts";
+import type { RunSummary } from "../agent/record.ts";
+import { t } from "../base/language.ts";
+import { oneLine } from "../base/text.ts";
+import { outputOf } from "../mcp/outcome.ts";
+import { promptTokens } from "../providers/models.ts";
+import type { Usage } from "../providers/provider.ts";
+
+export function modelPhrase({ provider, model }: Pick<RunSummary, "provider" | "model">): string {
+  return provider === "script" ? t("face.script", { model }) : `${provider} ${model}`;
+}
+
+export function callPhrase({ name, arguments: args }: EventOf<"call">, limit: number): string {
+  const given = JSON.stringify(args) ?? "{}";
+  return oneLine(given === "{}" ? name : `${name} ${given}`, limit);
+}
+
+export function resultText({ content, denial }: EventOf<"result">): string {
+  const images = content.flatMap((block) => block.type === "image" ? [`[${block.mimeType}]`] : []);
+  return [denial && `[${denial}]`, outputOf(content), ...images].filter(Boolean).join(" ");
+}
+
+export function retryPhrase({ attempt, of, reason, waitMs }: EventOf<"retry">): string {
+  return t("face.retry", { attempt, of, reason, seconds: (waitMs / 1000).toFixed(1) });
+}
+
+export function tokensPhrase(usage: Usage): string {
+  const { cacheRead, cacheWrite, output } = usage;
+  const key = cacheRead + cacheWrite > 0 ? "face.tokensCached" : "face.tokens";
+  return t(key, { prompt: promptTokens(usage), cacheRead, cacheWrite, output });
+}
+
+/** An unknown rate is `?` and never 0. */
+export function costPhrase(dollars: number | undefined, { isFree, uncounted }: RunSummary): string {
+  if (isFree) return "$0";
+  if (dollars === undefined) return "$?";
+  const amount = `$${dollars.toFixed(dollars > 0 && dollars < 0.001 ? 6 : 4)}`;
+  return uncounted > 0 ? t("face.atLeast", { amount }) : amount;
+}
+
+export function billPhrase({ summary, dollars }: Bill): string {
+  const { turns, calls, usage } = summary!;
+  return t("face.bill", { turns, calls, tokens: tokensPhrase(usage), cost: costPhrase(dollars, summary!) });
+}

@@ -1,0 +1,47 @@
+// The only place where a process starts. Imports nothing, so that it can be audited alone.
+
+type Pipe = "piped" | "null";
+
+export interface Launch {
+  argv: string[];
+  /** The child's whole environment. Nothing is inherited. */
+  env: Record<string, string>;
+  cwd?: string;
+  stdin?: Pipe;
+  stdout?: Pipe;
+  stderr?: Pipe;
+}
+
+export interface Captured {
+  /** Null when the time limit ended it. */
+  exitCode: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/** Starts a program in a session of its own, so that it has no terminal and its whole group can be ended. */
+export function start({ argv: [program, ...args], env, cwd, ...pipes }: Launch): Deno.ChildProcess {
+  const { stdin = "null", stdout = "null", stderr = "null" } = pipes;
+  return new Deno.Command(program!, { args, env, cwd, stdin, stdout, stderr, clearEnv: true, detached: true }).spawn();
+}
+
+export function endGroup(child: Deno.ChildProcess): void {
+  try {
+    Deno.kill(-child.pid, "SIGKILL");
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+  }
+}
+
+/** Runs a program that says little, and gives what it said. */
+export async function capture(launch: Launch, timeoutMs: number): Promise<Captured> {
+  const child = start({ ...launch, stdout: "piped", stderr: "piped" });
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    endGroup(child);
+  }, timeoutMs);
+  const { code, stdout, stderr } = await child.output().finally(() => clearTimeout(timer));
+  const decoder = new TextDecoder();
+  return { exitCode: timedOut ? null : code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+}

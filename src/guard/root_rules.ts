@@ -1,0 +1,37 @@
+import credentials from "../../policy/credentials.json" with { type: "json" };
+import sandbox from "../../policy/sandbox.json" with { type: "json" };
+import { failure } from "../base/failure.ts";
+import { matchesName } from "../base/glob.ts";
+import { absolute, variable } from "../base/home.ts";
+import { approveRoot, RootRefused, type RootRules } from "./roots.ts";
+
+/** The rules in policy/, for this user. */
+export function rootRules(warrantHome: string): RootRules {
+  const folder = (name: string): string | undefined => variable(name) && absolute(variable(name)!);
+  return {
+    userHome: folder("HOME"),
+    warrantHome,
+    runtimeFolder: folder("XDG_RUNTIME_DIR"),
+    reserved: sandbox.reserved.paths,
+    readOnlyNames: sandbox.readOnlyNames.names,
+    maxEntries: sandbox.limits.entries,
+    isCredential: (name) =>
+      credentials.names.some((pattern) => matchesName(pattern, name)) && !credentials.except.includes(name),
+  };
+}
+
+/** The real paths of folders that may be shared, each once, sorted. */
+export function approvedRoots(paths: string[], isWritable: boolean, warrantHome: string): string[] {
+  const rules = rootRules(warrantHome);
+  return explainingRefusal(() => [...new Set(paths.map((path) => approveRoot(path, isWritable, rules)))].sort());
+}
+
+/** Runs a check of roots, and puts a refusal into the user's words. */
+export function explainingRefusal<T>(check: () => T): T {
+  try {
+    return check();
+  } catch (error) {
+    if (!(error instanceof RootRefused)) throw error;
+    throw failure(`root.${error.problem}`, { path: error.path, other: error.other });
+  }
+}

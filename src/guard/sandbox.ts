@@ -1,0 +1,84 @@
+// Turns a profile into bubblewrap's arguments.
+import { dirname } from "node:path";
+import policy from "../../policy/sandbox.json" with { type: "json" };
+import { failure } from "../base/failure.ts";
+import { isWithin, kindOf, realPathOf, type RootRules, survey } from "./roots.ts";
+
+export const SANDBOX_UID = 1000;
+
+export interface Profile {
+  /** Approved folders, shared at their own paths. */
+  roots: string[];
+  reads: string[];
+  /** Warrant's own files. They stay read-only when a root holds them. */
+  program: string[];
+  /** What the sandbox needs of its own, from a path outside to a path inside. */
+  supplies: { from: string; to: string; isWritable?: boolean }[];
+  cwd: string;
+}
+
+export function sandboxArguments(profile: Profile, rules: RootRules): string[] {
+  return [
+    // No namespace is optional: where the kernel cannot give one, bubblewrap must fail.
+    ...["--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
+    ...["--uid", `${SANDBOX_UID}`, "--gid", `${SANDBOX_UID}`, "--cap-drop", "ALL", "--hostname", "desktop"],
+    ...["--die-with-parent", "--new-session"],
+    ...policy.system.paths.flatMap(systemMount),
+    ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"],
+    ...privateFoldersInSystem(rules).flatMap((path) => ["--tmpfs", path]),
+    ...profile.supplies.flatMap(({ from, to, isWritable }) => [isWritable ? "--bind" : "--ro-bind", from, to]),
+    ...shareMounts(profile, rules),
+    ...["--remount-ro", "/", "--chdir", profile.cwd, "--"],
+  ];
+}
+
+function systemMount(path: string): string[] {
+  const isTopLevelLink = dirname(path) === "/" && kindOf(path)?.isSymlink;
+  return isTopLevelLink ? ["--symlink", Deno.readLinkSync(path), path] : ["--ro-bind-try", path, path];
+}
+
+/** A home under /opt or /usr would otherwise come in with the system's programs. */
+function privateFoldersInSystem({ userHome, warrantHome, runtimeFolder }: RootRules): string[] {
+  return [warrantHome, runtimeFolder, userHome].flatMap((path) => path ? [realPathOf(path)] : [])
+    .filter((path) => kindOf(path) && policy.system.paths.some((system) => isWithin(path, system)));
+}
+
+type Access = "write" | "read" | "hideFile" | "hideFolder";
+
+function shareMounts({ roots, reads, program }: Profile, rules: RootRules): string[] {
+  const shares = [...roots, ...reads];
+  const mounts = new Map<string, Access>([
+    ...roots.map((path) => [path, "write"] as const),
+    ...reads.map((path) => [path, "read"] as const),
+  ]);
+  const accessAbove = (path: string): Access | undefined =>
+    path === "/" ? undefined : mounts.get(dirname(path)) ?? accessAbove(dirname(path));
+
+  const surveys = shares.map((share) => survey(share, rules));
+  for (const { path, isFolder } of surveys.flatMap(({ hidden }) => hidden)) {
+    if (shares.some((share) => isWithin(path, share))) mounts.set(path, isFolder ? "hideFolder" : "hideFile");
+  }
+  for (const path of [...surveys.flatMap(({ readOnly }) => readOnly), ...program.map(realPathOf)].sort()) {
+    if (!mounts.has(path) && accessAbove(path) === "write") mounts.set(path, "read");
+  }
+  // A mount point cannot be renamed, so nobody can move a covered path aside and put another in its place.
+  for (const path of [...mounts.keys()]) {
+    for (let parent = dirname(path); !mounts.has(parent) && accessAbove(parent) === "write"; parent = dirname(parent)) {
+      mounts.set(parent, "write");
+    }
+  }
+
+  // Sorted, a folder comes before all that is in it.
+  const paths = [...mounts.keys()].filter((path) => accessAbove(path) !== "hideFolder").sort();
+  if (paths.length > policy.limits.mounts) {
+    throw failure("root.tooManyCovers", { count: paths.length, limit: policy.limits.mounts });
+  }
+  return paths.flatMap((path) => MOUNTS[mounts.get(path)!](path));
+}
+
+const MOUNTS: Record<Access, (path: string) => string[]> = {
+  write: (path) => ["--bind", path, path],
+  read: (path) => ["--ro-bind", path, path],
+  hideFile: (path) => ["--ro-bind", "/dev/null", path],
+  hideFolder: (path) => ["--tmpfs", path, "--remount-ro", path],
+};

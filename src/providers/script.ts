@@ -1,0 +1,44 @@
+// Fixed turns from a file, in place of a model.
+import * as z from "zod/mini";
+import { t } from "../base/language.ts";
+import { readUserJson } from "../base/user_json.ts";
+import { outputOf } from "../mcp/outcome.ts";
+import { NO_TOKENS } from "./models.ts";
+import type { Provider, Reply } from "./provider.ts";
+
+const MAX_BYTES = 16 << 20;
+
+/** Strict, so that a misspelt key is an error and not a turn that does nothing. */
+const Script = z.array(z.strictObject({
+  text: z.optional(z.string()),
+  calls: z.optional(z.array(z.strictObject({
+    name: z.string(),
+    arguments: z.optional(z.record(z.string(), z.unknown())),
+  }))),
+})).check(z.minLength(1));
+
+export function openScript(path: string): Provider {
+  const turns = readUserJson(path, Script, MAX_BYTES).values();
+  return {
+    name: "script",
+    model: path,
+    hasVision: true,
+    isFree: true,
+    resultLimit: 30_000,
+    needsDeclaredTools: false,
+    reply({ messages }): Promise<Reply> {
+      const { text = "", calls = [] } = turns.next().value ?? { text: t("script.ended") };
+      const lastResult = messages.findLast((message) => message.role === "tool");
+      return Promise.resolve({
+        text: text.replaceAll("{{output}}", () => outputOf(lastResult?.content ?? [])),
+        calls: calls.map(({ name, arguments: given = {} }, index) => ({
+          id: `script_${messages.length}_${index}`,
+          name,
+          arguments: given,
+        })),
+        stop: "end",
+        usage: NO_TOKENS,
+      });
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { unlessMissing } from "../base/failure.ts";
+import { syncFolder, writeFully } from "./durable.ts";
+
+export async function sha256(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
+}
+
+/** Large payloads and images, each in a file named after its SHA-256. */
+export class Objects {
+  constructor(readonly folder: string) {}
+
+  /** The bytes as they are on disk. The caller checks them against the digest. */
+  read(digest: string): Uint8Array<ArrayBuffer> | undefined {
+    if (!/^[0-9a-f]{64}$/.test(digest)) return undefined;
+    return unlessMissing(() => Deno.readFileSync(`${this.#shelf(digest)}/${digest}`));
+  }
+
+  /** Stores `bytes` durably and gives their digest. */
+  async put(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+    const digest = await sha256(bytes);
+    const existing = this.read(digest);
+    if (existing && await sha256(existing) === digest) return digest;
+
+    const shelf = this.#shelf(digest);
+    const isNewShelf = !unlessMissing(() => Deno.statSync(shelf));
+    Deno.mkdirSync(shelf, { recursive: true, mode: 0o700 });
+    const draft = Deno.makeTempFileSync({ dir: `${this.folder}/objects`, prefix: "draft-" });
+    try {
+      using file = Deno.openSync(draft, { write: true });
+      writeFully(file, bytes);
+      file.syncDataSync();
+      Deno.renameSync(draft, `${shelf}/${digest}`);
+    } catch (error) {
+      Deno.removeSync(draft);
+      throw error;
+    }
+    const parents = isNewShelf ? ["/objects/sha256", "/objects", ""].map((path) => this.folder + path) : [];
+    [shelf, ...parents].forEach(syncFolder);
+    return digest;
+  }
+
+  #shelf(digest: string): string {
+    return `${this.folder}/objects/sha256/${digest.slice(0, 2)}`;
+  }
+}

@@ -1,0 +1,174 @@
+import { hash } from "node:crypto";
+import type { DatabaseSync } from "node:sqlite";
+import { Failure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
+import { t } from "../base/language.ts";
+import { EMPTY_TIP, faultAfter, type Link, type Tip } from "./chain.ts";
+import { Objects } from "./objects.ts";
+import { Seal } from "./seal.ts";
+import { keyPath, SigningKey } from "./signing_key.ts";
+import { commitStatement, databasePath, openDatabase, type RunRow, sealPath, type Store } from "./store.ts";
+import type { TrailEvent } from "./store.ts";
+
+export type FaultKind =
+  | "missing"
+  | "altered"
+  | "objectMissing"
+  | "objectAltered"
+  | "cut"
+  | "unsigned"
+  | "rewritten"
+  | "listing"
+  | "sealLine"
+  | "unsealedRun";
+
+/** The first place at which a run is not what was recorded. */
+export class Tampered extends Failure {
+  constructor(readonly run: number, readonly event: number, readonly fault: FaultKind, object = "") {
+    super(t("audit.fault", { run, event, what: t(`audit.${fault}`, { object }) }));
+  }
+}
+
+export interface StoredEvent extends TrailEvent {
+  seq: number;
+  at: string;
+}
+
+// WebCrypto starts sooner, but takes 40 µs a digest where this takes 2.
+const sha256 = (data: string | Uint8Array): string => hash("sha256", data, "hex");
+
+/** Reads a store, and gives out no event that it has not checked. */
+export class TrailReader<Summary> implements Disposable {
+  readonly #objects: Objects;
+
+  private constructor(
+    private readonly store: Store<Summary>,
+    private readonly database: DatabaseSync | undefined,
+    private readonly seal: Seal,
+    readonly key: SigningKey,
+  ) {
+    this.#objects = new Objects(store.home);
+  }
+
+  /** Undefined when nothing was ever recorded. */
+  static async open<Summary>(store: Store<Summary>): Promise<TrailReader<Summary> | undefined> {
+    const file = unlessMissing(() => Deno.openSync(sealPath(store)));
+    await file?.lock(false); // A writer holds this while it creates the store.
+    const database = openIfPresent(databasePath(store));
+    const isSealed = Boolean(file?.statSync().size);
+    file?.unlockSync();
+    if (!isSealed && !database?.prepare("SELECT 1 FROM events UNION ALL SELECT 1 FROM runs").get()) {
+      file?.close();
+      database?.close();
+      return undefined;
+    }
+    if (!file) throw failure("trail.sealBroken", { path: sealPath(store) });
+    const key = await SigningKey.load(store.home);
+    if (!key) throw failure("trail.keyDamaged", { path: keyPath(store.home) });
+    return new TrailReader(store, database, new Seal(file, store.name, key), key);
+  }
+
+  /** The newest runs first, from the derived table. Only an audit checks these rows. */
+  list(limit: number): { id: number; summary: Summary }[] {
+    const rows = this.database?.prepare("SELECT id, summary FROM runs ORDER BY id DESC LIMIT ?").all(limit) ?? [];
+    return rows.map((row) => ({ id: Number(row.id), summary: JSON.parse(String(row.summary)) }));
+  }
+
+  /** How many run numbers the seal has handed out. */
+  async sealedRuns(): Promise<number> {
+    using _lock = await this.seal.lock(false);
+    const runs = await this.seal.runs();
+    if (runs === undefined) throw failure("trail.sealBroken", { path: sealPath(this.store) });
+    return runs;
+  }
+
+  /** Checks every run, and throws `Tampered` at the first fault. */
+  async audit(): Promise<{ runs: number; events: number }> {
+    const numbered = await this.sealedRuns();
+    const total = { runs: 0, events: 0 };
+    for (let run = 1; run <= numbered; run++) {
+      const events = await this.read(run);
+      total.runs += Math.sign(events);
+      total.events += events;
+    }
+    // The lock keeps out a run that starts now, which would look like a stray.
+    using _lock = await this.seal.lock(false);
+    const stray = this.database?.prepare(
+      `SELECT run, seq FROM events WHERE run < 1 OR run > :last
+       UNION ALL SELECT id, 1 FROM runs WHERE id < 1 OR id > :last ORDER BY 1, 2 LIMIT 1`,
+    ).get({ last: await this.seal.runs() ?? numbered });
+    if (stray) throw new Tampered(Number(stray.run), Number(stray.seq), "unsealedRun");
+    return total;
+  }
+
+  /**
+   * Visits a run's events in order and gives their number. Throws `Tampered` at the first fault, which may show only
+   * after the last event, so nothing visited is to be trusted until this resolves.
+   */
+  async read(run: number, visit?: (event: StoredEvent) => void): Promise<number> {
+    // The seal is read first: a live run only grows, so the database then holds at least this much.
+    const sealed = await this.#sealedTip(run);
+    this.database?.exec("BEGIN");
+    try {
+      let tip = EMPTY_TIP;
+      let summary: Summary | undefined;
+      const links = this.database?.prepare("SELECT * FROM events WHERE run = ? ORDER BY seq").iterate(run) ?? [];
+      for (const link of links as Iterable<Link>) {
+        const fault = faultAfter(tip, link, sha256);
+        if (fault) throw new Tampered(run, tip.events + 1, fault);
+        tip = { events: link.seq, hash: link.hash };
+        if (tip.events === sealed?.events && tip.hash !== sealed.hash) throw new Tampered(run, tip.events, "rewritten");
+        const event = this.#load(link);
+        summary = this.store.summarize(summary, event);
+        visit?.(event);
+      }
+      if (!sealed) throw new Tampered(run, 1, "sealLine");
+      if (tip.events < sealed.events) throw new Tampered(run, tip.events + 1, "cut");
+      await this.#checkRow(run, tip, sealed, summary);
+      return tip.events;
+    } finally {
+      this.database?.exec("ROLLBACK");
+    }
+  }
+
+  [Symbol.dispose](): void {
+    this.database?.close();
+    this.seal[Symbol.dispose]();
+  }
+
+  async #sealedTip(run: number): Promise<Tip | undefined> {
+    using _lock = await this.seal.lock(false);
+    return await this.seal.tip(run);
+  }
+
+  async #checkRow(run: number, tip: Tip, sealed: Tip, summary: Summary | undefined): Promise<void> {
+    const row = this.database?.prepare("SELECT * FROM runs WHERE id = ?").get(run) as RunRow | undefined;
+    if (!row && tip.events === 0) return; // The process died between taking a number and its first event.
+    const isSigned = row && await this.key.verify(commitStatement(this.store.name, run, tip), row.signature);
+    if (!isSigned && tip.events > sealed.events) throw new Tampered(run, sealed.events + 1, "unsigned");
+    if (!isSigned || row.events !== tip.events || row.hash !== tip.hash || row.summary !== JSON.stringify(summary)) {
+      throw new Tampered(run, tip.events, "listing");
+    }
+  }
+
+  #load(link: Link): StoredEvent {
+    const object = (digest: string): Uint8Array<ArrayBuffer> => {
+      const bytes = this.#objects.read(digest);
+      if (bytes && sha256(bytes) === digest) return bytes;
+      throw new Tampered(link.run, link.seq, bytes ? "objectAltered" : "objectMissing", digest);
+    };
+    const data = JSON.parse(link.body ?? new TextDecoder().decode(object(link.body_object!)));
+    const attachments = link.attachments ? link.attachments.split(" ").map(object) : [];
+    return { seq: link.seq, at: link.at, kind: link.kind, data, attachments };
+  }
+}
+
+function openIfPresent(path: string): DatabaseSync | undefined {
+  if (!unlessMissing(() => Deno.statSync(path))) return undefined;
+  try {
+    const { database, version } = openDatabase(path, true);
+    if (version > 0) return database;
+    database.close();
+  } catch (error) {
+    throw error instanceof Failure ? error : failure("trail.cannotRead", { path, reason: reasonOf(error) });
+  }
+}

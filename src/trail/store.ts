@@ -1,0 +1,63 @@
+// What a trail is made of on disk, for its writer and its readers.
+import { DatabaseSync } from "node:sqlite";
+import { failure } from "../base/failure.ts";
+import type { Tip } from "./chain.ts";
+
+export const FORMAT_VERSION = 1;
+
+export interface TrailEvent {
+  kind: string;
+  /** Any JSON value. */
+  data: unknown;
+  attachments: Uint8Array<ArrayBuffer>[];
+}
+
+/** One use of the trail, such as the agent's runs. */
+export interface Store<Summary> {
+  /** Holds the signing key, `NAME.db`, `NAME.seal` and `objects/`. */
+  home: string;
+  name: string;
+  /** Derives the row that lists a run. Audit derives it again, so it may depend on nothing but the events. */
+  summarize(summary: Summary | undefined, event: { kind: string; at: string; data: unknown }): Summary;
+}
+
+export interface RunRow extends Tip {
+  id: number;
+  signature: string;
+  summary: string;
+}
+
+export const SCHEMA = `
+  CREATE TABLE events (
+    run INTEGER NOT NULL, seq INTEGER NOT NULL, at TEXT NOT NULL, kind TEXT NOT NULL,
+    body TEXT, body_object TEXT, attachments TEXT NOT NULL, hash TEXT NOT NULL,
+    PRIMARY KEY (run, seq)
+  ) STRICT, WITHOUT ROWID;
+  CREATE TABLE runs (
+    id INTEGER PRIMARY KEY, events INTEGER NOT NULL, hash TEXT NOT NULL, signature TEXT NOT NULL, summary TEXT NOT NULL
+  ) STRICT;
+  PRAGMA user_version = ${FORMAT_VERSION};`;
+
+export function databasePath({ home, name }: Pick<Store<unknown>, "home" | "name">): string {
+  return `${home}/${name}.db`;
+}
+
+export function sealPath({ home, name }: Pick<Store<unknown>, "home" | "name">): string {
+  return `${home}/${name}.seal`;
+}
+
+/**
+ * Signed with each commit. It vouches for events that a crash left between the commit and the seal, and is worded
+ * unlike a seal line so that it cannot be used as one.
+ */
+export function commitStatement(store: string, run: number, { events, hash }: Tip): string {
+  return `warrant commit 1 ${store} ${run} ${events} ${hash}`;
+}
+
+/** Opens the database and gives its format version, which is 0 before it has tables. */
+export function openDatabase(path: string, readOnly: boolean): { database: DatabaseSync; version: number } {
+  const database = new DatabaseSync(path, { readOnly, timeout: 10_000 });
+  const version = Number(database.prepare("PRAGMA user_version").get()!.user_version);
+  if (version > FORMAT_VERSION) throw failure("trail.newer", { path, version, supported: FORMAT_VERSION });
+  return { database, version };
+}
