@@ -8,7 +8,6 @@ import type { CommandLine } from "./flags.ts";
 export async function main(line: CommandLine, compartment: Compartment): Promise<number> {
   line.endsAfter(0);
   const asked = askReader(compartment, "audit", undefined);
-  compartment.settle();
   const verdict = await asked.catch((error) => ({ ok: false as const, message: asFailure(error).message }));
   if (line.has("json")) printJson(verdict);
   else if (!verdict.ok) print(verdict.message, "red");

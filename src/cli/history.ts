@@ -16,18 +16,18 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const isJson = line.has("json");
   if (id === undefined) return await list(compartment, line.count("limit", 1) ?? DEFAULT_LIMIT, isJson);
 
-  const asked = askReader(compartment, isJson ? "events" : "transcript", wholeNumber(id, "ID", 0));
-  compartment.settle();
-  const { run, items, fault } = await asked;
+  const { run, items, fault } = await askReader(
+    compartment,
+    isJson ? "events" : "transcript",
+    wholeNumber(id, "ID", 0),
+  );
   if (isJson) printJson({ run, events: items, fault });
   else print(items.join("\n"));
   if (fault) throw failure("history.untrusted", { fault });
 }
 
 async function list(compartment: Compartment, limit: number, isJson: boolean): Promise<void> {
-  const asked = askReader(compartment, "list", limit + 1);
-  compartment.settle();
-  const runs = await asked;
+  const runs = await askReader(compartment, "list", limit + 1);
   if (isJson) printJson(runs.slice(0, limit));
   else if (runs.length === 0) narrate(t("history.empty"));
   else print(table([t("history.columns").split("|"), ...runs.slice(0, limit).map(toRow)]));

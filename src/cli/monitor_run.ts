@@ -27,7 +27,8 @@ export async function monitorRun(engine: MonitoredWorker, job: EngineJob, duties
   const bill = new Bill();
   let writer: RunWriter<RunSummary> | undefined;
   let hasStarted = false;
-  let lastRecord: Promise<unknown> = Promise.resolve();
+  /** Keeps live events in order with those that wait for the disk. */
+  let lastShown: Promise<unknown> = Promise.resolve();
   let isStopping = false;
 
   function record(event: RunEvent): Promise<unknown> {
@@ -35,7 +36,7 @@ export async function monitorRun(engine: MonitoredWorker, job: EngineJob, duties
       throw failure("compartment.notGranted", { name: event.kind });
     }
     hasStarted = true;
-    return lastRecord = writer.append(toTrailEvent(event)).then((receipt) => {
+    return lastShown = Promise.all([writer.append(toTrailEvent(event)), lastShown]).then(([receipt]) => {
       bill.add(event, receipt.at);
       face.recorded(event, receipt, bill);
     });
@@ -56,10 +57,9 @@ export async function monitorRun(engine: MonitoredWorker, job: EngineJob, duties
       await duties.prepareDesktop();
     },
     record: (payload) => record(checked(EngineEvent, payload)),
-    show(payload): Promise<void> {
+    show(payload): void {
       const event = checked(LiveEvent, payload);
-      // It waits its turn behind the records before it.
-      return lastRecord.then(() => face.live(event), () => {});
+      lastShown = lastShown.then(() => face.live(event), () => {});
     },
   }).then((value) => checked(Ending, value)).catch((error): Ending => {
     if (!hasStarted) throw isStopping ? stopped : error;

@@ -2,13 +2,14 @@
 import { Bill } from "../agent/bill.ts";
 import type { RunEvent } from "../agent/events.ts";
 import { agentStore, fromTrailEvent, type RunSummary } from "../agent/record.ts";
-import { failure } from "../base/failure.ts";
+import { Failure, failure, reasonOf } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { serveJob } from "../base/worker_job.ts";
 import { transcriptLines } from "../faces/transcript.ts";
 import { billPhrase } from "../faces/wording.ts";
 import { isFlatRate, priceOf } from "../providers/models.ts";
 import { type StoredEvent, Tampered, TrailReader } from "../trail/reader.ts";
+import { databasePath } from "../trail/store.ts";
 
 type Trail = TrailReader<RunSummary> | undefined;
 
@@ -109,7 +110,21 @@ async function dollarsFor(
   return bill.dollars;
 }
 
-serveJob(async ({ home, question, argument }: { home: string; question: keyof Questions; argument: never }) => {
-  using trail = await TrailReader.open(agentStore(home));
-  return await QUESTIONS[question](trail, argument);
+interface ReaderJob {
+  home: string;
+  question: keyof Questions;
+  argument: never;
+}
+
+serveJob(async ({ home, question, argument }: ReaderJob, monitor) => {
+  await monitor.ask("loaded");
+  const store = agentStore(home);
+  try {
+    using trail = await TrailReader.open(store);
+    return await QUESTIONS[question](trail, argument);
+  } catch (error) {
+    throw error instanceof Failure
+      ? error
+      : failure("trail.cannotRead", { path: databasePath(store), reason: reasonOf(error) });
+  }
 });

@@ -29,10 +29,10 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const { choice, keySource } = chooseProvider(wishes, await readConfig(home));
   if (keySource) narrate(t("provider.chosen", { provider: choice.name, source: keySource }), "dim");
   // A proxy would carry a local conversation off the machine.
-  if (choice.name !== "script" && choice.endpoint.isLocal) Deno.env.set("NO_PROXY", "*");
+  if (choice.name !== "script" && choice.endpoint.isLocal) Deno.env.set("NO_PROXY", "localhost,127.0.0.0/8,::1");
 
   const settings = await settingsFrom(line, home);
-  const resumed = resume === undefined ? undefined : await askReader(compartment, "conversation", resume);
+  const resumed = resume === undefined ? undefined : await askReader(compartment, "conversation", resume, () => {});
   using desktop = await findDesktop(line, compartment, home, settings);
   const engine = compartment.startWorker("engine", {
     socket: desktop.socket ? [desktop.socket] : [],

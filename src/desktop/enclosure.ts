@@ -9,10 +9,10 @@ import { SANDBOX_UID, sandboxArguments } from "../guard/sandbox.ts";
 import bashrc from "./assets/bashrc.txt" with { type: "text" };
 import openbox from "./assets/openbox.txt" with { type: "text" };
 import tmux from "./assets/tmux.txt" with { type: "text" };
-import { ENVIRONMENT, INSIDE, type Layout } from "./layout.ts";
+import { INSIDE, type Layout, SYSTEM_PATH } from "./layout.ts";
 
 /** Each program that the desktop needs, and Debian's package for it. */
-export const PROGRAMS: Record<string, string> = {
+const PROGRAMS: Record<string, string> = {
   bwrap: "bubblewrap",
   Xvnc: "tigervnc-standalone-server",
   openbox: "openbox",
@@ -27,8 +27,8 @@ const ETC = {
   hosts: "127.0.0.1 localhost desktop\n::1 localhost\n",
 };
 
-export function missingPackages(): string[] {
-  const folders = ENVIRONMENT.PATH!.split(":");
+function missingPackages(): string[] {
+  const folders = SYSTEM_PATH.split(":");
   return Object.entries(PROGRAMS).filter(([program]) => !folders.some((folder) => kindOf(`${folder}/${program}`)))
     .map(([, name]) => name);
 }

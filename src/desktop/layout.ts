@@ -11,13 +11,15 @@ export const INSIDE = {
   stewardSocket: "/tmp/.X11-unix/s",
 };
 
+export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
+
 /** The whole environment of every program in the sandbox. */
 export const ENVIRONMENT: Record<string, string> = {
   HOME: INSIDE.home,
   USER: "desktop",
   LOGNAME: "desktop",
   SHELL: "/bin/bash",
-  PATH: `/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:${INSIDE.home}/.local/bin`,
+  PATH: `${SYSTEM_PATH}:${INSIDE.home}/.local/bin`,
   DISPLAY: ":0",
   LANG: "C.UTF-8",
   XDG_RUNTIME_DIR: "/tmp/runtime",

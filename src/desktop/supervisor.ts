@@ -13,12 +13,14 @@ import { proveSandbox } from "../guard/canary.ts";
 import { start } from "../guard/executor.ts";
 import { holdPlaceholders, removePlaceholders } from "../guard/placeholders.ts";
 import { prepareEnclosure } from "./enclosure.ts";
-import { ENVIRONMENT, INSIDE, type Layout, layoutOf } from "./layout.ts";
+import { INSIDE, type Layout, layoutOf, SYSTEM_PATH } from "./layout.ts";
 import type { ServerJob } from "./server.ts";
 
 const MAX_SOCKET_PATH = 107;
 const LOCK_WAIT = { ms: 30_000, stepMs: 20 };
 const WIND_UP_MS = 2000;
+/** Not the user's PATH, which may hold a folder that a sandbox has written to. */
+const BWRAP_ENVIRONMENT = { PATH: SYSTEM_PATH, DENO_DIR: "/tmp/.deno" };
 
 export interface Service {
   home: string;
@@ -50,11 +52,11 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   Deno.writeTextFileSync(layout.state, JSON.stringify(settings.roots), { mode: 0o600 });
   for (const root of settings.roots) cleanUp.use(holdPlaceholders(root));
   const sandbox = [...compartment.program("bwrap"), ...prepareEnclosure(layout, home, settings)];
-  await proveSandbox(sandbox, ENVIRONMENT, home);
+  await proveSandbox(sandbox, BWRAP_ENVIRONMENT, home);
 
   function boot(): void {
     const argv = [...sandbox, ...selfArgv(INSIDE.program.slice(0, programPaths().length)), "steward"];
-    const child = start({ argv, env: { ...ENVIRONMENT, DENO_DIR: "/tmp/.deno" }, stderr: "piped" });
+    const child = start({ argv, env: BWRAP_ENVIRONMENT, stderr: "piped" });
     compartment.settle();
     const ended = child.output().then(({ stderr }) => {
       server.end(failure("desktop.died", { reason: oneLine(new TextDecoder().decode(stderr), 400) }));

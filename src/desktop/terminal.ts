@@ -9,15 +9,14 @@ import type { WindowInfo, Windows } from "./x/windows.ts";
 const OPEN_MS = 15_000;
 /** How long a shell that is about to prompt gets before it counts as busy. */
 const PROMPT_MS = 500;
-const WINDOW_NAME = "warrant-terminal";
 
 /** In each script `$1` is the terminal's nonce. */
 const TMUX = `tmux -u -S "$XDG_RUNTIME_DIR/tmux-$1"`;
-/** Prints all that the pane prints, until its shell ends. Closing the window ends the shell. */
+/** Prints all that the pane prints, until its shell ends. Closing the window, named `$2`, ends the shell. */
 const OPEN = `pipe="$XDG_RUNTIME_DIR/pane-$1"; mkfifo "$pipe" || exit
   ${TMUX} -f ${INSIDE.assets}/tmux new-session -d -x 120 -y 36 -e "WARRANT_MARK=$1" \
     "exec bash --rcfile ${INSIDE.assets}/bashrc" \\; pipe-pane -O "cat > $pipe" || exit
-  (xterm -name ${WINDOW_NAME} -T Terminal -geometry 120x36 -fa "DejaVu Sans Mono" -fs 11 -bg "#14181f" -fg "#e6e6e6" \
+  (xterm -name "$2" -T Terminal -geometry 120x36 -fa "DejaVu Sans Mono" -fs 11 -bg "#14181f" -fg "#e6e6e6" \
     -e ${TMUX} attach; ${TMUX} kill-server) >/dev/null 2>&1 &
   cat "$pipe"; rm "$pipe"`;
 /** Clears anything half typed, then pastes, so that no character of the command acts as a key. */
@@ -35,6 +34,7 @@ interface Session {
 
 export class Terminal {
   #session?: Session;
+  #opened = 0;
 
   constructor(private readonly programs: Programs, private readonly windows: Windows) {}
 
@@ -121,17 +121,23 @@ export class Terminal {
     const nonce = crypto.getRandomValues(new Uint8Array(8)).toHex();
     const shell = new ShellWatch(nonce);
     const ended = new AbortController();
-    const earlier = this.windows.ids();
-    const program = this.programs.start(OPEN, { args: [nonce], keep: 1000, onOutput: (text) => shell.push(text) });
-    program.exited.then(() => [shell.close(), ended.abort()]);
-    const window = earlier.then(async (ids) => {
-      const isOurs = (info: WindowInfo): boolean =>
-        info.class.startsWith(WINDOW_NAME) && !ids.includes(Number(info.id));
-      const info = await this.windows.waitFor(isOurs, OPEN_MS, ended.signal);
-      if (info && await shell.changed.until(() => shell.prompts > 0, OPEN_MS, ended.signal)) return info;
-      program.kill();
-      throw new ToolError(`The terminal did not open. ${program.stderr}`.trim());
+    const name = `terminal-${++this.#opened}`;
+    const program = this.programs.start(OPEN, {
+      args: [nonce, name],
+      keep: 1000,
+      onOutput: (text) => shell.push(text),
     });
+    program.exited.then(() => {
+      shell.close();
+      ended.abort();
+    });
+    const window = this.windows.waitFor((info) => info.class === `${name}.XTerm`, OPEN_MS, ended.signal).then(
+      async (info) => {
+        if (info && await shell.changed.until(() => shell.prompts > 0, OPEN_MS, ended.signal)) return info;
+        program.kill();
+        throw new ToolError(`The terminal did not open. ${program.stderr}`.trim());
+      },
+    );
     return { nonce, shell, window, isTyping: false };
   }
 }

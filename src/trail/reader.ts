@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { DatabaseSync } from "node:sqlite";
-import { Failure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
+import { Failure, failure, unlessMissing } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { EMPTY_TIP, faultAfter, type Link, type Tip } from "./chain.ts";
 import { Objects } from "./objects.ts";
@@ -162,13 +162,12 @@ export class TrailReader<Summary> implements Disposable {
   }
 }
 
+/** A database without its tables holds no events, and the seal then says what is missing. */
 function openIfPresent(path: string): DatabaseSync | undefined {
   if (!unlessMissing(() => Deno.statSync(path))) return undefined;
-  try {
-    const { database, version } = openDatabase(path, true);
-    if (version > 0) return database;
-    database.close();
-  } catch (error) {
-    throw error instanceof Failure ? error : failure("trail.cannotRead", { path, reason: reasonOf(error) });
+  const { database } = openDatabase(path, true);
+  if (database.prepare("SELECT 1 FROM sqlite_schema WHERE name IN ('events', 'runs')").all().length === 2) {
+    return database;
   }
+  database.close();
 }

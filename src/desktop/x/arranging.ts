@@ -8,8 +8,7 @@ const EFFECT_MS = 2000;
 /** Marks a request as a person's, which the window manager does not second-guess. */
 const FROM_PAGER = 2;
 const ICONIC = 3;
-/** Positions are those of the window's content, as `list_windows` gives them, and not of its frame. */
-const STATIC_GRAVITY = 10;
+const FRAME_CORNER = 1;
 const GIVEN = { position: 0b0011 << 8, size: 0b1100 << 8 };
 const MAXIMIZED = ["maximized_vert", "maximized_horz"];
 
@@ -54,9 +53,11 @@ export class Arranging {
     return await this.setStates(MAXIMIZED, "remove");
   }
 
-  move(x: number, y: number): Promise<WindowInfo> {
-    const data = [STATIC_GRAVITY | GIVEN.position | FROM_PAGER << 12, x >>> 0, y >>> 0];
-    return this.#request("_NET_MOVERESIZE_WINDOW", data, (info) => info.x === x && info.y === y);
+  /** The position is that of the window's content, as `list_windows` gives it. */
+  async move(x: number, y: number): Promise<WindowInfo> {
+    const [left = 0, , top = 0] = await this.windows.display.numbers(this.window, "_NET_FRAME_EXTENTS");
+    const data = [FRAME_CORNER | GIVEN.position | FROM_PAGER << 12, x - left >>> 0, y - top >>> 0];
+    return await this.#request("_NET_MOVERESIZE_WINDOW", data, (info) => info.x === x && info.y === y);
   }
 
   /** A terminal takes only sizes that are whole characters, so near is good enough. */
