@@ -2,7 +2,7 @@
 import * as esbuild from "esbuild";
 import { unlessMissing } from "../src/base/failure.ts";
 import { denoFlags, type WorkerName } from "../src/base/grants.ts";
-import { RUN_ARGUMENTS } from "../src/base/self.ts";
+import { RUNTIME_FLAGS } from "../src/base/self.ts";
 import { DIST, ROOT } from "./project.ts";
 
 export const WORKERS: Record<WorkerName, string> = {
@@ -49,7 +49,7 @@ function launcher(): string {
 self=$0
 [ ! -L "$self" ] || self=$(realpath "$self")
 case $self in */*) lib=\${self%/*}/lib ;; *) lib=./lib ;; esac
-DENO_NO_UPDATE_CHECK=1 exec "$lib/deno" ${[...RUN_ARGUMENTS, ...denoFlags()].join(" ")} "$lib/main.js" "$@"
+DENO_NO_UPDATE_CHECK=1 exec "$lib/deno" run ${[...RUNTIME_FLAGS, ...denoFlags()].join(" ")} "$lib/main.js" "$@"
 `;
 }
 

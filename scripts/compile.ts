@@ -1,5 +1,6 @@
 // `deno task compile [TARGET]…`: one file for each platform, from the same bundle and flags as dist/warrant.
 import { denoFlags } from "../src/base/grants.ts";
+import { RUNTIME_FLAGS } from "../src/base/self.ts";
 import { build, WORKERS } from "./build.ts";
 import { DIST, mustRun } from "./project.ts";
 
@@ -19,7 +20,7 @@ if (!names.every((name) => Object.hasOwn(TARGETS, name))) {
 await build();
 for (const name of names) {
   await mustRun([
-    ...[Deno.execPath(), "compile", "--quiet", "--no-config", "--no-lock", "--no-npm", "--no-check", ...denoFlags()],
+    ...[Deno.execPath(), "compile", "--no-check", ...RUNTIME_FLAGS, ...denoFlags()],
     ...Object.keys(WORKERS).map((worker) => `--include=${DIST}/lib/${worker}.js`),
     ...[`--target=${TARGETS[name]}`, `--output=${DIST}/warrant-${name}`, `${DIST}/lib/main.js`],
   ]);

@@ -5,14 +5,14 @@ export const DIST = `${ROOT}/dist`;
 /** Large programs that tests and benchmarks install. */
 export const CACHE: string = Deno.env.get("WARRANT_DEV_CACHE") ?? `${ROOT}/.cache`;
 
-/** Runs a program in the project's folder, and ends this script if it fails. What it prints goes to stderr. */
-export async function mustRun(argv: string[], env: Record<string, string> = {}): Promise<void> {
+/** Runs a program in the project's folder, and ends this script if it fails. */
+export async function mustRun(argv: string[], printsTo: "stdout" | "stderr" = "stderr"): Promise<void> {
   const [program, ...args] = argv;
-  const child = new Deno.Command(program!, { args, env, cwd: ROOT, stdout: "piped", stderr: "inherit" }).spawn();
-  await child.stdout.pipeTo(Deno.stderr.writable, { preventClose: true });
+  const child = new Deno.Command(program!, { args, cwd: ROOT, stdout: "piped", stderr: "inherit" }).spawn();
+  await child.stdout.pipeTo(Deno[printsTo].writable, { preventClose: true });
   const { code } = await child.status;
   if (code === 0) return;
-  console.error(`Failed with code ${code}: ${argv.join(" ").slice(0, 200)}`);
+  console.error(`Failed with code ${code}: ${argv.slice(-6).join(" ")}`);
   Deno.exit(1);
 }
 

@@ -10,15 +10,18 @@ export async function prepareSuite(): Promise<void> {
   await mustRun([Deno.execPath(), "task", "--quiet", "build"]);
 }
 
-/** The program that black-box tests and benchmarks run. */
-export function programUnderTest(): string {
-  return resolve(Deno.env.get("WARRANT_BIN") ?? `${DIST}/warrant`);
-}
-
-export async function runTests(args: string[], env: Record<string, string> = {}): Promise<void> {
-  const test = [Deno.execPath(), "test", "-A", "--no-check", "--parallel", "--cached-only", ...args];
+/** Runs Deno in the isolation that tests and benchmarks need. */
+export async function runIsolated(denoArgs: string[], env: Record<string, string> = {}): Promise<void> {
   const colour: Record<string, string> = Deno.stderr.isTerminal() ? {} : { NO_COLOR: "1" };
   const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).output();
   const { denoDir } = JSON.parse(new TextDecoder().decode(stdout));
-  await mustRun(isolated(test, { WARRANT_BIN: programUnderTest(), DENO_DIR: denoDir, ...colour, ...env }));
+  const WARRANT_BIN = resolve(Deno.env.get("WARRANT_BIN") ?? `${DIST}/warrant`);
+  await mustRun(
+    isolated([Deno.execPath(), ...denoArgs], { WARRANT_BIN, DENO_DIR: denoDir, ...colour, ...env }),
+    "stdout",
+  );
+}
+
+export function runTests(args: string[], env?: Record<string, string>): Promise<void> {
+  return runIsolated(["test", "-A", "--no-check", "--parallel", "--cached-only", ...args], env);
 }

@@ -1,8 +1,11 @@
 // All that differs between dist/warrant and a compiled binary: where a Worker's code lives, and how to run again.
 import { denoFlags, type WorkerName } from "./grants.ts";
 
-/** Deno must not look around the working directory: a deno.json or package.json there is not ours. */
-export const RUN_ARGUMENTS: readonly string[] = ["run", "--quiet", "--no-config", "--no-lock", "--no-npm"];
+/**
+ * Deno must not look around the working directory: a deno.json or package.json there is not ours. A small young
+ * generation saves a run 7 MB, and costs it no time.
+ */
+export const RUNTIME_FLAGS = ["--quiet", "--no-config", "--no-lock", "--no-npm", "--v8-flags=--max-semi-space-size=1"];
 
 export function workerUrl(name: WorkerName): URL {
   return new URL(`./${name}.js`, import.meta.url);
@@ -15,5 +18,5 @@ export function programPaths(): string[] {
 
 /** The argv that starts Warrant, given where `programPaths()` are to be found. */
 export function selfArgv([executable, bundle]: string[] = programPaths()): string[] {
-  return bundle ? [executable!, ...RUN_ARGUMENTS, ...denoFlags(), `${bundle}/main.js`] : [executable!];
+  return bundle ? [executable!, "run", ...RUNTIME_FLAGS, ...denoFlags(), `${bundle}/main.js`] : [executable!];
 }
