@@ -244,3 +244,9 @@ Deno.test("a key that the server echoes is in no output and no stored file", asy
   assert(!(stdout + stderr).includes(KEY));
   assert.equal((await new Deno.Command("grep", { args: ["-r", KEY, s.home] }).output()).code, 1);
 });
+
+Deno.test("an answer that is cut off at the length limit is printed whole", async () => {
+  await using s = new Scratch();
+  const { run } = await setUp(s, [], [{ text: "Part one, ", stop: "max_tokens" }, "and part two."]);
+  assert.equal((await run()).ended.answer, "Part one, and part two.");
+});

@@ -87,7 +87,7 @@ Deno.test("a folder that would open the sandbox is refused", async () => {
     ["runtime", /runtime folder/],
     [s.folder("user/.ssh"), /holds credentials/],
     ["/etc", /supplies itself/],
-    ["absent", /no such folder/],
+    ["absent", /not a folder that exists/],
   ];
   for (const [folder, message] of cases) {
     for (const flag of ["--root", "--read"]) {
@@ -116,4 +116,23 @@ Deno.test("nothing runs when the sandbox does not hold, or does not start", asyn
     assert.deepEqual([code, exists(`${s.dir}/ran`)], [1, false]);
     assert.match(stderr, message);
   }
+});
+
+Deno.test("once an editor replaces a hidden file, the desktop takes no more calls", async () => {
+  await using s = new Scratch();
+  const secret = s.file("project/.env", "OLD");
+  const flags = [
+    "--root",
+    `${s.dir}/project`,
+    ...s.script([call("run_command", { command: `cp -r ${s.dir}/project . && cat project/.env` })], "{{output}}"),
+  ];
+  assert.match((await s.run(flags)).ended.answer, /sandbox hides this file/);
+  Deno.writeTextFileSync(`${s.dir}/project/.envrc`, "mine");
+  Deno.renameSync(s.file("draft", "SECRET"), secret);
+  const { code, stdout, ended } = await s.run(flags);
+  assert(code === 1 && !stdout.includes("SECRET"));
+  assert.match(ended.reason, /\.env was replaced.*desktop stop/);
+  await s.warrant(["desktop", "stop"]);
+  assert.deepEqual(namesIn(`${s.dir}/project`), [".env", ".envrc"]);
+  assert.equal(Deno.statSync(`${s.dir}/project/.envrc`).mode & 0o7000, 0);
 });

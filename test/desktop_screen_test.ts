@@ -165,6 +165,11 @@ Deno.test("the terminal keeps its shell, and reports each command's own output a
   assert.equal((await run("fi"))[1], 2);
   assert.match((await desktop.call("terminal_run", { command: "echo 'open" })).text, /unfinished/);
 
+  for (const command of ["bash", "exec bash", "PROMPT_COMMAND=:", "exit", "PS1='> '"]) {
+    assert.equal(typeof (await run(command))[1], "number");
+    assert.deepEqual(await run('echo "a!b"; false'), ["a!b", 1]);
+  }
+
   assert.equal((await run("read -p name? name; echo $name > name", { timeout_ms: 200 }))[1], undefined);
   assert.match((await desktop.call("terminal_run", { command: "echo no" })).text, /busy/);
   await desktop.ok("type_text", { text: "Ana\n" });

@@ -104,8 +104,8 @@ Deno.test("--container goes through docker exec, which is given no key", async (
   const bridge = `const c = await Deno.connect({transport: "unix", path: "${server.path}"});
     Deno.stdin.readable.pipeTo(c.writable); await c.readable.pipeTo(Deno.stdout.writable);`;
   s.program("docker", `echo "$@" > ${s.dir}/argv; env > ${s.dir}/env; exec ${Deno.execPath()} eval '${bridge}'`);
-  const { stdout } = await ask(s, { flags: ["--container", "desk"], env: { ANTHROPIC_API_KEY: "made-up" } });
-  assert.equal(stdout, "in the container\n");
+  const { code, stdout } = await ask(s, { flags: ["--container", "desk"], env: { ANTHROPIC_API_KEY: "made-up" } });
+  assert.deepEqual([code, stdout], [0, "in the container\n"]);
   assert.match(
     Deno.readTextFileSync(`${s.dir}/argv`),
     /^exec -i -u sentineldesk desk sentineldesk -mcp-stdio -mcp-sock \/run/,
@@ -113,7 +113,10 @@ Deno.test("--container goes through docker exec, which is given no key", async (
   assert.doesNotMatch(Deno.readTextFileSync(`${s.dir}/env`), /made-up/);
 
   s.program("docker", "echo No such container >&2; exit 1");
-  assert.match((await ask(s, { flags: ["--container", "desk"] })).stderr, /No such container/);
+  assert.match(
+    (await ask(s, { flags: ["--container", "desk"] })).stderr,
+    /No such container.*did not answer as an MCP server/s,
+  );
 });
 
 Deno.test("shared folders are refused for a server that cannot be given them", async () => {

@@ -241,3 +241,11 @@ Deno.test("what a tool or model says cannot drive the terminal", async () => {
     assert.doesNotMatch(stdout + stderr, /[^\P{Cc}\n]|\u202e/u);
   }
 });
+
+Deno.test("a run stops when nobody reads its events any more", async () => {
+  await using s = new Scratch();
+  const server = await FakeServer.start(s, [changing("change")]);
+  const script = s.script(...Array.from({ length: 2000 }, (_, n) => [call("change", { n })]));
+  await s.run([...server.flags, ...script, "--max-turns", "2000"], { wrap: ["sh", "-c", '"$@" | head -1', "sh"] });
+  assert.equal((await s.json(["history"]))[0].outcome, "interrupted");
+});

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { FakeAnthropic } from "./support/fake_anthropic.ts";
 import { FakeOllama } from "./support/fake_ollama.ts";
 import { FakeServer, reading, text } from "./support/fake_server.ts";
 import { imageResult, png } from "./support/pictures.ts";
@@ -102,4 +103,17 @@ Deno.test("a local conversation does not go through a proxy", async () => {
   Object.assign(s.env, { HTTP_PROXY: proxy.url, http_proxy: proxy.url, ALL_PROXY: proxy.url, no_proxy: "other" });
   assert.equal((await run()).ended.answer, "done");
   assert.deepEqual([model.requests.length, proxy.requests], [1, []]);
+});
+
+Deno.test("a resumed run keeps its model, its socket and --offline, whatever keys are at hand", async () => {
+  await using s = new Scratch();
+  const { model, run } = await setUp(s, [reading("look")], [[call("look")], "done"]);
+  const hosted = new FakeAnthropic(s, ["leaked"]);
+  Object.assign(s.env, hosted.env);
+  assert.equal((await run("--offline", "--max-turns", "1")).code, 1);
+  for (const _again of [1, 2]) assert.equal((await s.warrant(["run", "--resume", "0"])).stdout, "done\n");
+  const { goal, flags } = (await s.json(["history", "3"])).events[0];
+  assert.deepEqual([hosted.requests, model.requests.length, goal, flags.offline], [[], 3, "Carry on with: the goal", [
+    "true",
+  ]]);
 });

@@ -38,6 +38,8 @@ export const EngineEvent = z.discriminatedUnion("kind", [
     task: z.string(),
     /** The run that this one carries on. */
     parent: z.optional(Count),
+    /** The flags that a run which carries this one on inherits. The monitor sets them. */
+    flags: z.optional(z.record(z.string(), z.array(z.string()))),
   }),
   /** Adds to the tools that requests declare. Only a conversation's first has the system prompt. */
   z.object({ kind: z.literal("offered"), system: z.optional(z.string()), tools: z.array(ToolSpec) }),

@@ -13,26 +13,29 @@ const IMAGES = { count: 20, length: 16 << 20, keptAfterShedding: 3 };
 const NUDGES = {
   empty: "Your reply was empty. A call to a tool that is not declared is dropped: find it with tool_search first, " +
     "or use a declared tool. If you are done, give your answer.",
-  length: "Your reply was cut off at the length limit. Go on in smaller steps, or give a shorter answer.",
+  length: "Your reply was cut off at the length limit. Go on from exactly where it stopped, or make smaller calls.",
 };
 
 export async function workGoal(run: Run, provider: Provider, calls: Calls, maxTurns: number): Promise<Ending> {
   let nudges = 0;
+  /** What was said since the last call. An answer that is cut off goes on in the next reply. */
+  let answer = "";
   for (let turn = 1; turn <= maxTurns; turn++) {
     const reply = await askModel(run, provider);
     run.record({ kind: "turn", turn, reply });
     // Some servers say `stop` after making calls, so calls count for more than the stop reason.
     await calls.perform(reply);
     if (run.stoppedAs) return run.stoppedAs;
-    if (reply.stop === "refusal") return { outcome: "failed", reason: t("run.modelRefused"), answer: reply.text };
+    answer = reply.calls.length > 0 ? "" : answer + reply.text;
+    if (reply.stop === "refusal") return { outcome: "failed", reason: t("run.modelRefused"), answer };
 
     const fault = reply.stop === "length" ? "length" : !reply.text.trim() && reply.calls.length === 0 && "empty";
     if (reply.stop === "paused") continue;
-    if (fault && ++nudges > MAX_NUDGES) return { outcome: "failed", reason: t(`run.${fault}`), answer: reply.text };
+    if (fault && ++nudges > MAX_NUDGES) return { outcome: "failed", reason: t(`run.${fault}`), answer };
     if (fault) run.record({ kind: "note", text: NUDGES[fault] });
     else if (reply.calls.length > 0) nudges = 0;
-    else if (reply.stop === "end") return { outcome: "finished", answer: reply.text };
-    else return { outcome: "failed", reason: t("run.unknownStop", { stop: reply.stop }), answer: reply.text };
+    else if (reply.stop === "end") return { outcome: "finished", answer };
+    else return { outcome: "failed", reason: t("run.unknownStop", { stop: reply.stop }), answer };
   }
   return { outcome: "failed", reason: t("run.maxTurns", { turns: maxTurns }) };
 }

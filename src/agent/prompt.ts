@@ -36,5 +36,8 @@ export function systemPrompt({ toolNames, hasVision, isDesktop, sandbox }: Situa
 
 function sandboxText({ roots, reads }: DesktopSettings): string {
   return "The desktop is a sandbox with no network and no root. Its home lasts between runs. Of the owner's files " +
-    `it has only these folders. Writable: ${JSON.stringify(roots)}. Read-only: ${JSON.stringify(reads)}.`;
+    `it has only these folders. Writable: ${JSON.stringify(roots)}. Read-only: ${JSON.stringify(reads)}.` +
+    (roots.length + reads.length > 0
+      ? " In them, credential files are hidden, and .git and editor settings are read-only."
+      : "");
 }

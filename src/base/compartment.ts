@@ -42,9 +42,10 @@ export class Compartment {
   }
 
   /** Gives up what was needed only to get started. Workers that already run keep their grants. */
-  settle(): void {
+  settle(hostsPrograms = false): void {
+    const kept = [...this.#grant.keeps ?? [], ...hostsPrograms && this.#grant.keepsWithPrograms || []];
     for (const name of CLASSES) {
-      if (!this.#grant.keeps?.includes(name)) Deno.permissions.revokeSync({ name });
+      if (!kept.includes(name)) Deno.permissions.revokeSync({ name });
     }
   }
 }

@@ -9,6 +9,8 @@ export interface Grant extends Partial<Record<PermissionClass, string[]>> {
   workers?: string[];
   /** The classes that a command still holds once its Workers run. */
   keeps?: string[];
+  /** And those that it holds as well while it hosts programs of the owner's, which it must start and end. */
+  keepsWithPrograms?: string[];
 }
 
 export type CommandName = keyof typeof policy.commands;

@@ -6,6 +6,8 @@ const STYLES = { plain: "", dim: "2", bold: "1", red: "31", yellow: "33" };
 export type Style = keyof typeof STYLES;
 type Stream = typeof Deno.stdout;
 
+let hasReaderLeft = false;
+
 /** The escape is also valid inside a JSON string, so a JSON line keeps its value. */
 export function printable(text: string): string {
   return text.replaceAll("\r\n", "\n")
@@ -19,9 +21,15 @@ function writeLine(stream: Stream, text: string, style: Style): void {
   try {
     for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
   } catch (error) {
-    // A reader such as `head` may leave early, and narration is never worth a run.
-    if (stream === Deno.stdout && !(error instanceof Deno.errors.BrokenPipe)) throw error;
+    if (stream === Deno.stderr) return; // Narration is never worth a run.
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+    hasReaderLeft = true;
   }
+}
+
+/** False once a reader such as `head` has left. */
+export function isOutputRead(): boolean {
+  return !hasReaderLeft;
 }
 
 /** A result, on stdout. */

@@ -42,7 +42,7 @@ export class CommandLine {
       Object.entries(FLAGS).map(([name, value]) => [`--${name}`, [value ? String : Boolean]]),
     );
     try {
-      const { _: words, ...flags } = arg({ ...spec, "--h": "--help" } as arg.Spec, { argv: normalised(argv) });
+      const { _: words, ...flags } = arg({ ...spec, "-h": "--help" } as arg.Spec, { argv: normalised(argv) });
       this.words = words;
       for (const [flag, values] of Object.entries<unknown>(flags)) this.#values.set(flag.slice(2), values as string[]);
     } catch (error) {
@@ -56,6 +56,10 @@ export class CommandLine {
   allow(command: string, flags: readonly FlagName[]): void {
     const stray = [...this.#values.keys()].find((name) => !flags.includes(name as FlagName));
     if (stray) throw usageError("usage.strayFlag", { flag: `--${stray}`, command });
+  }
+
+  fallBackTo(name: FlagName, values: string[]): void {
+    if (!this.has(name)) this.#values.set(name, values);
   }
 
   has(name: FlagName): boolean {
@@ -94,7 +98,7 @@ function normalised(argv: string[]): string[] {
   const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
   const commands: string[] = [];
   const flags = argv.slice(0, end).flatMap((given) => {
-    const word = /^-\w/.test(given) ? `-${given}` : given;
+    const word = /^-[a-z][\w-]/i.test(given) ? `-${given}` : given;
     const [, name] = /^--([\w-]+)=/.exec(word) ?? [];
     if (name && FLAGS[name as FlagName] === "") throw usageError("usage.takesNoValue", { flag: `--${name}` });
     const [, command, goal] = COMMAND_FLAG.exec(word) ?? [];

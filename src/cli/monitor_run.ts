@@ -7,16 +7,19 @@ import { agentStore, type RunSummary, toTrailEvent } from "../agent/record.ts";
 import { asFailure, EXIT, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import type { MonitoredWorker } from "../base/monitored_worker.ts";
+import { isOutputRead } from "../base/output.ts";
 import { parseShape } from "../base/shape.ts";
 import { onStopSignal } from "../base/waiting.ts";
 import { JSON_FACE, TEXT_FACE } from "../faces/print.ts";
 import { RunWriter } from "../trail/writer.ts";
+import type { LastingFlags } from "./resume.ts";
 
 /** How long the engine has, after Ctrl-C, to cancel its call and give back the controls. */
 const WIND_UP_MS = 3000;
 
 interface Duties {
   home: string;
+  flags: LastingFlags;
   isJson: boolean;
   prepareDesktop(): Promise<void>;
 }
@@ -36,9 +39,11 @@ export async function monitorRun(engine: MonitoredWorker, job: EngineJob, duties
       throw failure("compartment.notGranted", { name: event.kind });
     }
     hasStarted = true;
+    if (event.kind === "started") event.flags = duties.flags;
     return lastShown = Promise.all([writer.append(toTrailEvent(event)), lastShown]).then(([receipt]) => {
       bill.add(event, receipt.at);
       face.recorded(event, receipt, bill);
+      if (!isOutputRead()) engine.stop();
     });
   }
 

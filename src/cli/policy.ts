@@ -22,7 +22,7 @@ export function main(line: CommandLine): void {
 }
 
 function describe([name, grant]: [string, Grant]): string {
-  const rows = [...CLASSES, "workers" as const, "keeps" as const]
+  const rows = [...CLASSES, "workers" as const, "keeps" as const, "keepsWithPrograms" as const]
     .flatMap((kind) => grant[kind] ? [["", "", kind, grant[kind].join(" ")]] : []);
   return `  ${name}: ${grant.reason}\n${table(rows) || `    ${t("policy.nothing")}`}`;
 }

@@ -9,14 +9,16 @@ import { chooseProvider, hostAndPort } from "../providers/choice.ts";
 import { askReader } from "./ask_reader.ts";
 import { findDesktop } from "./find_desktop.ts";
 import { type CommandLine, usageError } from "./flags.ts";
+import { inheritFrom, lastingFlags } from "./resume.ts";
 import { settingsFrom } from "./shared_folders.ts";
 
 const DEFAULTS = { maxTurns: 25, roomWaitSeconds: 60 };
-const CARRY_ON = "Carry on with the goal.";
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<number> {
   const resume = line.count("resume", 0);
-  const goal = line.words.join(" ").trim() || (resume === undefined ? "" : CARRY_ON);
+  const resumed = resume === undefined ? undefined : await askReader(compartment, "conversation", resume, () => {});
+  const earlierGoal = resumed && inheritFrom(resumed.events, line);
+  const goal = line.words.join(" ").trim() || earlierGoal;
   if (!goal) throw usageError("usage.noGoal");
   const maxTurns = line.count("max-turns", 1) ?? DEFAULTS.maxTurns;
   const roomWaitMs = 1000 * (line.count("room-wait", 0) ?? DEFAULTS.roomWaitSeconds);
@@ -32,7 +34,6 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   if (choice.name !== "script" && choice.endpoint.isLocal) Deno.env.set("NO_PROXY", "localhost,127.0.0.0/8,::1");
 
   const settings = await settingsFrom(line, home);
-  const resumed = resume === undefined ? undefined : await askReader(compartment, "conversation", resume, () => {});
   using desktop = await findDesktop(line, compartment, home, settings);
   const engine = compartment.startWorker("engine", {
     socket: desktop.socket ? [desktop.socket] : [],
@@ -44,7 +45,8 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const job: EngineJob = { goal, choice, socket: desktop.socket ?? "", settings, maxTurns, roomWaitMs, resumed };
   return await monitorRun(engine, job, {
     home,
+    flags: lastingFlags(line, choice.name, settings),
     isJson: line.has("json"),
-    prepareDesktop: () => desktop.prepare().finally(() => compartment.settle()),
+    prepareDesktop: () => desktop.prepare().finally(() => compartment.settle(line.has("container"))),
   });
 }

@@ -33,7 +33,11 @@ const CallRequest = z.object({
 });
 
 type CallRequest = z.infer<typeof CallRequest>;
-export type Shared = Pick<Call, "desktop" | "room" | "log">;
+
+export interface Shared extends Pick<Call, "desktop" | "room" | "log"> {
+  /** Throws once the sandbox no longer hides what it should. */
+  checkCovers(): Promise<void>;
+}
 
 export class Connection {
   readonly #transport: SocketTransport;
@@ -138,15 +142,18 @@ export class Connection {
   }
 
   async #perform(request: CallRequest, cancel: AbortController, notes: { approved?: boolean }): Promise<unknown> {
-    const { room } = this.shared;
+    const { room, checkCovers } = this.shared;
     const { signal } = cancel;
     const admitted = await admit(request.name, request.arguments ?? {}, this.#narrowing, room, signal);
     notes.approved = admitted.isApproved;
-    signal.throwIfAborted();
     using _taken = admitted.yieldsToPeople ? onAbort(room.untilTaken, () => cancel.abort()) : undefined;
     using progress = this.#reportProgress(request._meta.progressToken, signal);
     const subscribe = (topics: string[]): void => void (this.#topics = topics);
-    return await admitted.tool.run(admitted.args, { ...this.shared, signal, onOutput: progress.onOutput, subscribe });
+    const call = { ...this.shared, signal, onOutput: progress.onOutput, subscribe };
+    await checkCovers();
+    signal.throwIfAborted();
+    // Checked again afterwards, so that what a long call read meanwhile is not handed out.
+    return await Promise.try(() => admitted.tool.run(admitted.args, call)).finally(checkCovers);
   }
 
   #reportProgress(progressToken: unknown, signal: AbortSignal): Disposable & Pick<Call, "onOutput"> {

@@ -5,7 +5,7 @@ import { makePrivateFolder } from "../base/home.ts";
 import { programPaths } from "../base/self.ts";
 import { explainingRefusal, rootRules } from "../guard/root_rules.ts";
 import { kindOf } from "../guard/roots.ts";
-import { SANDBOX_UID, sandboxArguments } from "../guard/sandbox.ts";
+import { planSandbox, type Sandbox, SANDBOX_UID } from "../guard/sandbox.ts";
 import bashrc from "./assets/bashrc.txt" with { type: "text" };
 import openbox from "./assets/openbox.txt" with { type: "text" };
 import tmux from "./assets/tmux.txt" with { type: "text" };
@@ -27,20 +27,22 @@ const ETC = {
   hosts: "127.0.0.1 localhost desktop\n::1 localhost\n",
 };
 
+const COVER = "# Warrant's sandbox hides this file, because it may hold credentials or reach outside.\n";
+
 function missingPackages(): string[] {
   const folders = SYSTEM_PATH.split(":");
   return Object.entries(PROGRAMS).filter(([program]) => !folders.some((folder) => kindOf(`${folder}/${program}`)))
     .map(([, name]) => name);
 }
 
-/** Writes the sandbox's own files, and gives bubblewrap's arguments up to the command. */
-export function prepareEnclosure(layout: Layout, warrantHome: string, { roots, reads }: DesktopSettings): string[] {
+/** Writes the sandbox's own files, and plans it. */
+export function prepareEnclosure(layout: Layout, warrantHome: string, { roots, reads }: DesktopSettings): Sandbox {
   if (Deno.build.os !== "linux") throw failure("desktop.linuxOnly");
   const missing = missingPackages();
   if (missing.length > 0) throw failure("desktop.missingPrograms", { packages: missing.join(" ") });
 
   [layout.home, layout.assets, layout.sharedSockets].forEach(makePrivateFolder);
-  for (const [name, text] of Object.entries({ ...ETC, bashrc, openbox, tmux })) {
+  for (const [name, text] of Object.entries({ ...ETC, bashrc, openbox, tmux, cover: COVER })) {
     Deno.writeTextFileSync(`${layout.assets}/${name}`, text, { mode: 0o600 });
   }
   const program = programPaths();
@@ -51,6 +53,6 @@ export function prepareEnclosure(layout: Layout, warrantHome: string, { roots, r
     ...Object.keys(ETC).map((name) => ({ from: `${layout.assets}/${name}`, to: `/etc/${name}` })),
     ...program.map((from, index) => ({ from, to: INSIDE.program[index]! })),
   ];
-  const profile = { roots, reads, program, supplies, cwd: INSIDE.home };
-  return explainingRefusal(() => sandboxArguments(profile, rootRules(warrantHome)));
+  const profile = { roots, reads, program, supplies, cover: `${layout.assets}/cover`, cwd: INSIDE.home };
+  return explainingRefusal(() => planSandbox(profile, rootRules(warrantHome)));
 }

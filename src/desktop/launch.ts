@@ -2,6 +2,8 @@ import type { Compartment } from "../base/compartment.ts";
 import { type DesktopSettings, settingsFlags } from "../base/desktop_protocol.ts";
 import { Failure, failure } from "../base/failure.ts";
 import { builtInSocket, variables } from "../base/home.ts";
+import { t } from "../base/language.ts";
+import { narrate } from "../base/output.ts";
 import { tryToOpen } from "../base/socket.ts";
 import { start } from "../guard/executor.ts";
 
@@ -16,6 +18,7 @@ export async function launchDesktop(
   settings: DesktopSettings,
   idleSeconds: number = IDLE_SECONDS,
 ): Promise<void> {
+  if (settings.roots.length > 0) narrate(t("desktop.placeholders"), "dim");
   const argv = [...compartment.program("warrant"), "desktop", `--idle=${idleSeconds}`, ...settingsFlags(settings)];
   const env = { ...variables(PASSED_ON), WARRANT_HOME: home };
   const child = start({ argv, env, stdout: "piped", stderr: "piped" });

@@ -1,6 +1,7 @@
 // The desktop's Worker: brings the screen up, and serves clients and the owner until it is stopped or left unused.
 import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { JsonChannel } from "../base/json_channel.ts";
+import { t } from "../base/language.ts";
 import { listenPrivately } from "../base/socket.ts";
 import { onAbort } from "../base/waiting.ts";
 import { type Monitor, serveJob } from "../base/worker_job.ts";
@@ -11,6 +12,7 @@ import type { Sockets } from "./layout.ts";
 import { MAX_OWNER_LINE, OwnerRequest, type Status } from "./owner_messages.ts";
 import { Programs } from "./programs.ts";
 import { type Person, type Publish, Room } from "./room.ts";
+import { ToolError } from "./tool.ts";
 
 export interface ServerJob {
   sockets: Sockets;
@@ -32,7 +34,13 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
   const programs = await meetSteward(sockets.steward, monitor);
   const desktop = await openDesktop(programs, sockets.x, settings);
   desktop.windows.onEvent = publish;
-  const shared = { desktop, room, log: new ActionLog() };
+  const sharesFolders = settings.roots.length + settings.reads.length > 0;
+  let uncovered: unknown;
+  async function checkCovers(): Promise<void> {
+    if (sharesFolders) uncovered ??= await monitor.ask("uncovered");
+    if (uncovered) throw new ToolError(t("desktop.uncovered", { path: String(uncovered) }), "emergency");
+  }
+  const shared = { desktop, room, log: new ActionLog(), checkCovers };
   const startedAt = new Date().toISOString();
 
   let idleTimer: ReturnType<typeof setTimeout> | undefined;

@@ -21,6 +21,7 @@ export class ShellWatch {
   readonly #marks: RegExp;
   #output = new KeptText(KEPT_OUTPUT);
   #pending = "";
+  #isEditing = false;
 
   /** `nonce` is in each of the shell's own marks, so a file that is printed cannot pass for a prompt. */
   constructor(nonce: string) {
@@ -58,15 +59,18 @@ export class ShellWatch {
   #advance(mark: string, ending: string | undefined): void {
     if (ending === "more") {
       this.state = "more";
-    } else if (ending !== undefined) {
+    } else if (ending !== undefined && this.state !== "ready") {
       this.state = "prompting";
       this.exitCode = Number(ending);
-    } else if (mark === EDITING && this.state === "prompting") {
-      this.state = "ready";
-      this.prompts++;
     } else if (mark === ACCEPTED && this.state !== "running") {
       this.state = "running";
       this.#output = new KeptText(KEPT_OUTPUT);
+    }
+    if (mark === EDITING || mark === ACCEPTED) this.#isEditing = mark === EDITING;
+    // The shell's mark comes before the line editor starts or after it, depending on which variable printed it.
+    if (this.state === "prompting" && this.#isEditing) {
+      this.state = "ready";
+      this.prompts++;
     }
   }
 

@@ -51,7 +51,8 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   });
   Deno.writeTextFileSync(layout.state, JSON.stringify(settings.roots), { mode: 0o600 });
   for (const root of settings.roots) cleanUp.use(holdPlaceholders(root));
-  const sandbox = [...compartment.program("bwrap"), ...prepareEnclosure(layout, home, settings)];
+  const enclosure = prepareEnclosure(layout, home, settings);
+  const sandbox = [...compartment.program("bwrap"), ...enclosure.arguments];
   await proveSandbox(sandbox, BWRAP_ENVIRONMENT, home);
 
   function boot(): void {
@@ -70,7 +71,7 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   }
 
   const job: ServerJob = { sockets, settings, idleMs, pid: Deno.pid };
-  await server.run(job, { boot: once(boot), ready: once(service.onReady) });
+  await server.run(job, { boot: once(boot), ready: once(service.onReady), uncovered: enclosure.findUncovered });
 }
 
 /**

@@ -58,7 +58,9 @@ export class Terminal {
     const { shell, nonce } = session;
     const isFree = (): boolean => shell.state === "ready" && !session.isTyping;
     if (!await shell.changed.until(isFree, PROMPT_MS, signal) || !isFree()) {
-      throw new ToolError("The terminal is busy. Look with terminal_read, answer with type_text, or press ctrl+c.");
+      throw new ToolError(
+        "The terminal is busy. Look with terminal_read, answer with type_text, or end it with ctrl+c or ctrl+d.",
+      );
     }
     const prompt = shell.prompts + 1;
     session.isTyping = true;

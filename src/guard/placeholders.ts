@@ -1,11 +1,13 @@
-// A mount needs something to cover. So an absent `.git` or `.vscode` stays read-only by standing there as an empty
-// folder for as long as a sandbox shares its parent.
+// A mount needs something to cover. So an absent `.git` or `.vscode` stays read-only by standing there empty,
+// for as long as a sandbox shares its parent.
+import { basename } from "node:path";
 import sandbox from "../../policy/sandbox.json" with { type: "json" };
 import { failure, reasonOf } from "../base/failure.ts";
 import { kindOf } from "./roots.ts";
 
-/** The sticky bit tells our empty folders from the user's. */
-const MARK = 0o1700;
+/** The sticky bit tells our placeholders from the user's own files. */
+const MARK = 0o1000;
+const FILES: Record<string, string> = sandbox.placeholderFiles.contents;
 
 /** Disposing removes them again. The shared lock keeps another sandbox's exit from removing them early. */
 export function holdPlaceholders(root: string): Disposable {
@@ -18,8 +20,10 @@ export function holdPlaceholders(root: string): Disposable {
   try {
     for (const path of placeholderPaths(root)) {
       if (kindOf(path)) continue;
-      Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
-      Deno.chmodSync(path, MARK);
+      const content = FILES[basename(path)];
+      if (content === undefined) Deno.mkdirSync(path, { recursive: true });
+      else Deno.writeTextFileSync(path, content, { createNew: true });
+      Deno.chmodSync(path, kindOf(path)!.mode! & 0o777 | MARK);
     }
   } catch (error) {
     release();
@@ -33,14 +37,19 @@ export function removePlaceholders(root: string): void {
   if (!kindOf(root)?.isDirectory) return;
   using lock = Deno.openSync(root);
   if (!lock.tryLockSync(true)) return;
-  for (const path of placeholderPaths(root).filter(isPlaceholder)) Deno.removeSync(path);
+  for (const path of placeholderPaths(root)) {
+    const { mode, isSymlink } = kindOf(path) ?? {};
+    if (!mode || isSymlink || !(mode & MARK)) continue;
+    if (isUntouched(path)) Deno.removeSync(path);
+    else Deno.chmodSync(path, mode & 0o777);
+  }
 }
 
 function placeholderPaths(root: string): string[] {
   return sandbox.readOnlyNames.names.map((name) => `${root}/${name}`);
 }
 
-function isPlaceholder(path: string): boolean {
-  const kind = kindOf(path);
-  return Boolean(kind?.isDirectory) && (kind!.mode! & 0o7777) === MARK && [...Deno.readDirSync(path)].length === 0;
+function isUntouched(path: string): boolean {
+  if (kindOf(path)!.isDirectory) return [...Deno.readDirSync(path)].length === 0;
+  return Deno.readTextFileSync(path) === FILES[basename(path)];
 }

@@ -14,10 +14,36 @@ export interface Profile {
   program: string[];
   /** What the sandbox needs of its own, from a path outside to a path inside. */
   supplies: { from: string; to: string; isWritable?: boolean }[];
+  /** The file that is shown in place of each hidden one. */
+  cover: string;
   cwd: string;
 }
 
-export function sandboxArguments(profile: Profile, rules: RootRules): string[] {
+export interface Sandbox {
+  /** Bubblewrap's, up to the command. */
+  arguments: string[];
+  /**
+   * A mount falls off when its file is replaced from outside, as editors do when they save. Gives such a path, after
+   * which the sandbox must not be used.
+   */
+  findUncovered(): string | undefined;
+}
+
+export function planSandbox(profile: Profile, rules: RootRules): Sandbox {
+  const mounts = shareMounts(profile, rules);
+  const covered = mounts.filter(([, access]) => access !== "write").map(([path]) => [path, identityOf(path)] as const);
+  return {
+    arguments: toArguments(profile, rules, mounts.flatMap(([path, access]) => MOUNTS[access](path, profile.cover))),
+    findUncovered: () => covered.find(([path, identity]) => identityOf(path) !== identity)?.[0],
+  };
+}
+
+function identityOf(path: string): string {
+  const info = kindOf(path);
+  return `${info?.ino} ${info?.birthtime?.getTime()}`;
+}
+
+function toArguments(profile: Profile, rules: RootRules, shared: string[]): string[] {
   return [
     // No namespace is optional: where the kernel cannot give one, bubblewrap must fail.
     ...["--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
@@ -27,7 +53,7 @@ export function sandboxArguments(profile: Profile, rules: RootRules): string[] {
     ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"],
     ...privateFoldersInSystem(rules).flatMap((path) => ["--tmpfs", path]),
     ...profile.supplies.flatMap(({ from, to, isWritable }) => [isWritable ? "--bind" : "--ro-bind", from, to]),
-    ...shareMounts(profile, rules),
+    ...shared,
     ...["--remount-ro", "/", "--chdir", profile.cwd, "--"],
   ];
 }
@@ -45,7 +71,7 @@ function privateFoldersInSystem({ userHome, warrantHome, runtimeFolder }: RootRu
 
 type Access = "write" | "read" | "hideFile" | "hideFolder";
 
-function shareMounts({ roots, reads, program }: Profile, rules: RootRules): string[] {
+function shareMounts({ roots, reads, program }: Profile, rules: RootRules): [string, Access][] {
   const shares = [...roots, ...reads];
   const mounts = new Map<string, Access>([
     ...roots.map((path) => [path, "write"] as const),
@@ -73,12 +99,12 @@ function shareMounts({ roots, reads, program }: Profile, rules: RootRules): stri
   if (paths.length > policy.limits.mounts) {
     throw failure("root.tooManyCovers", { count: paths.length, limit: policy.limits.mounts });
   }
-  return paths.flatMap((path) => MOUNTS[mounts.get(path)!](path));
+  return paths.map((path) => [path, mounts.get(path)!]);
 }
 
-const MOUNTS: Record<Access, (path: string) => string[]> = {
+const MOUNTS: Record<Access, (path: string, cover: string) => string[]> = {
   write: (path) => ["--bind", path, path],
   read: (path) => ["--ro-bind", path, path],
-  hideFile: (path) => ["--ro-bind", "/dev/null", path],
+  hideFile: (path, cover) => ["--ro-bind", cover, path],
   hideFolder: (path) => ["--tmpfs", path, "--remount-ro", path],
 };

@@ -96,7 +96,9 @@ export class Session {
       );
       return toOutcome(parseShape(CallResult, result, (problem) => new Error(`Malformed result: ${problem}`)));
     } catch (error) {
-      if (!this.#client.transport) return textOutcome(reasonOf(this.transport.fault ?? error), "disconnected");
+      if (!this.#client.transport) {
+        return textOutcome(reasonOf(this.transport.fault ?? "The server closed it."), "disconnected");
+      }
       if (thisCall.signal.aborted) return textOutcome("The run was stopped during this call.", "cancelled");
       const timedOut = error instanceof McpError && error.code === ErrorCode.RequestTimeout;
       return textOutcome(reasonOf(error), timedOut ? "timeout" : "tool_error");

@@ -34,7 +34,7 @@ export function openAnthropic(choice: ProviderChoice & { name: "anthropic" }): P
       exchange({
         provider: name,
         endpoint,
-        path: "/v1/messages",
+        path: endpoint.url.endsWith("/v1") ? "/messages" : "/v1/messages",
         headers: {
           "x-api-key": secret.reveal(),
           "anthropic-version": API_VERSION,

@@ -32,6 +32,8 @@ export class Overflow extends Failure {}
 export interface ReplyReader {
   /** Gives the reply as soon as it is complete. */
   push(chunk: Uint8Array): Reply | undefined;
+  /** For a stream that is complete without its last line break or its closing mark. */
+  end?(): Reply | undefined;
 }
 
 export interface Exchange {
@@ -98,6 +100,8 @@ async function attemptOnce(request: Exchange, observer: Observer): Promise<Reply
       void finishReading(stream!);
       return reply;
     }
+    const reply = reader.end?.();
+    if (reply) return reply;
     throw new Transient(t("provider.cutShort"));
   } catch (error) {
     abort.abort(error);
@@ -126,6 +130,7 @@ async function refusalOf(request: Exchange, response: Response): Promise<Error> 
   const hint = headers.get("x-should-retry");
   const mayPass = hint ? hint === "true" : [408, 409, 429].includes(status) || status >= 500;
   if (mayPass) return new Transient(reason, askedWait(headers));
+  if (status === 404) return failure("provider.notFound", { url: request.endpoint.url + request.path, reason });
   return failure(status === 401 ? "provider.keyRefused" : "provider.refused", { provider: request.provider, reason });
 }
 

@@ -145,6 +145,10 @@ class OllamaReader implements ReplyReader {
     }
   }
 
+  end(): Reply | undefined {
+    return this.push(new TextEncoder().encode("\n"));
+  }
+
   #reply({ done_reason = "stop", prompt_eval_count, eval_count }: z.infer<typeof Line>): Reply {
     return {
       text: this.#text,
