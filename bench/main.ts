@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { prepareSuite, runIsolated } from "../scripts/suite.ts";
 import { installPeers } from "./peers/contenders.ts";
 
-const SUITES = ["peers", "desktop", "trail"];
+const SUITES = ["peers", "tokens", "ranking", "desktop", "trail"];
 const chosen = Deno.args.length > 0 ? Deno.args : SUITES;
 if (!chosen.every((suite) => SUITES.includes(suite))) {
   console.error(`The suites are: ${SUITES.join(", ")}`);
@@ -11,11 +11,10 @@ if (!chosen.every((suite) => SUITES.includes(suite))) {
 }
 
 await prepareSuite();
-const catalogue = Deno.env.get("BENCH_CATALOGUE");
+const files = ["BENCH_CATALOGUE", "BENCH_GOALS"].map((
+  name,
+) => [name, Deno.env.get(name) ? resolve(Deno.env.get(name)!) : ""]);
 for (const suite of chosen) {
-  const env = {
-    PEERS: suite === "peers" ? JSON.stringify(await installPeers()) : "",
-    BENCH_CATALOGUE: catalogue ? resolve(catalogue) : "",
-  };
-  await runIsolated(["run", "-A", "--cached-only", `bench/${suite}.ts`], env);
+  const PEERS = suite === "peers" ? JSON.stringify(await installPeers()) : "";
+  await runIsolated(["run", "-A", "--cached-only", `bench/${suite}.ts`], { PEERS, ...Object.fromEntries(files) });
 }

@@ -13,6 +13,7 @@ function* eventsOfRun(): Generator<RunEvent> {
     goal: "a goal",
     provider: "anthropic",
     model: "claude-sonnet-5",
+    hasVision: true,
     isFree: false,
     socket: "s",
     task: "t",

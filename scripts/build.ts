@@ -1,45 +1,45 @@
 // Writes dist/warrant, which runs the bundle in dist/lib under the flags generated from policy/compartments.json.
 import * as esbuild from "esbuild";
 import { unlessMissing } from "../src/base/failure.ts";
-import { denoFlags, type WorkerName } from "../src/base/grants.ts";
-import { RUNTIME_FLAGS } from "../src/base/self.ts";
+import { namesIn } from "../src/base/files.ts";
+import { denoFlags } from "../src/base/grants.ts";
+import { type Part, RUNTIME_FLAGS } from "../src/base/self.ts";
 import { DIST, ROOT } from "./project.ts";
+import { PRELUDE, START_UP_PLUGINS } from "./start_up.ts";
 
-export const WORKERS: Record<WorkerName, string> = {
+export const PARTS: Record<Part, string> = {
   engine: "src/agent/engine.ts",
   reader: "src/cli/reader.ts",
+  inspector: "src/cli/inspector.ts",
   "desktop-server": "src/desktop/server.ts",
-};
-
-/** The SDK's default validator takes 6 ms to load and generates code, and Warrant validates with the other one. */
-const LIGHTER_VALIDATOR: esbuild.Plugin = {
-  name: "lighter-validator",
-  setup: (build) =>
-    build.onLoad({ filter: /validation\/ajv-provider\.js$/ }, () => ({
-      contents: `export { CfWorkerJsonSchemaValidator as AjvJsonSchemaValidator } from "./cfworker-provider.js";`,
-    })),
+  yaml: "src/agent/skills/yaml.ts",
 };
 
 /** The x11 library asks for Node's own modules with `require`. */
 const REQUIRE = `const require = (name) => process.getBuiltinModule(name);`;
 
+function languages(): string[] {
+  return namesIn(`${ROOT}/lang`).filter((name) => name.endsWith(".json")).map((name) => name.replace(".json", ""));
+}
+
+/** One file each: Deno reads every chunk of a split bundle before it starts, needed or not. */
 async function bundle(name: string, entry: string, outdir: string): Promise<void> {
   await esbuild.build({
     absWorkingDir: ROOT,
     entryPoints: { [name]: entry },
     outdir,
-    chunkNames: `${name}-[hash]`,
     bundle: true,
-    splitting: name === "main",
     minify: true,
     format: "esm",
     platform: "node",
+    alias: { yaml: `${ROOT}/node_modules/yaml/browser/index.js` }, // Its Node form reads the environment.
     mainFields: ["module", "main"],
     target: "esnext",
     legalComments: "eof",
     logLevel: "warning",
-    banner: name === "desktop-server" ? { js: REQUIRE } : {},
-    plugins: [LIGHTER_VALIDATOR],
+    banner: { js: PRELUDE + (name === "desktop-server" ? REQUIRE : "") },
+    define: { LANGUAGES: JSON.stringify(languages()) },
+    plugins: START_UP_PLUGINS,
   });
 }
 
@@ -56,7 +56,7 @@ DENO_NO_UPDATE_CHECK=1 exec "$lib/deno" run ${[...RUNTIME_FLAGS, ...denoFlags()]
 export async function build(): Promise<void> {
   Deno.mkdirSync(DIST, { recursive: true });
   const draft = Deno.makeTempDirSync({ dir: DIST });
-  await Promise.all(Object.entries({ main: "main.ts", ...WORKERS }).map(([name, entry]) => bundle(name, entry, draft)));
+  await Promise.all(Object.entries({ main: "main.ts", ...PARTS }).map(([name, entry]) => bundle(name, entry, draft)));
   await esbuild.stop();
   // dist/ carries its own Deno, so that it works wherever it is called from, and after `npx` has tidied its cache.
   await Deno.link(Deno.execPath(), `${draft}/deno`).catch(() => Deno.copyFile(Deno.execPath(), `${draft}/deno`));

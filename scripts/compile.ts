@@ -1,7 +1,7 @@
 // `deno task compile [TARGET]…`: one file for each platform, from the same bundle and flags as dist/warrant.
 import { denoFlags } from "../src/base/grants.ts";
 import { RUNTIME_FLAGS } from "../src/base/self.ts";
-import { build, WORKERS } from "./build.ts";
+import { build, PARTS } from "./build.ts";
 import { DIST, mustRun } from "./project.ts";
 
 const TARGETS: Record<string, string> = {
@@ -21,7 +21,7 @@ await build();
 for (const name of names) {
   await mustRun([
     ...[Deno.execPath(), "compile", "--no-check", ...RUNTIME_FLAGS, ...denoFlags()],
-    ...Object.keys(WORKERS).map((worker) => `--include=${DIST}/lib/${worker}.js`),
+    ...Object.keys(PARTS).map((part) => `--include=${DIST}/lib/${part}.js`),
     ...[`--target=${TARGETS[name]}`, `--output=${DIST}/warrant-${name}`, `${DIST}/lib/main.js`],
   ]);
 }

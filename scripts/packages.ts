@@ -14,10 +14,11 @@ export const DESKTOP_PACKAGES: Packages = {
   "xfonts-base": "/usr/share/fonts/X11/misc/fonts.alias",
 };
 
-/** Tests isolate themselves with the first two, and look at the screen through the others. */
+/** Tests isolate themselves with the first two, get a terminal from the third, and look at the screen with the rest. */
 export const TEST_PACKAGES: Packages = {
   iproute2: "ip",
   "util-linux": "unshare",
+  bsdutils: "script",
   "x11-utils": "xwininfo",
   xdotool: "xdotool",
 };

@@ -1,4 +1,5 @@
 // `deno task test:peers`: tests against large outside programs, which are installed into the cache on first use.
+import { installPeer } from "../bench/peers/contenders.ts";
 import { CACHE, exists, findProgram, mustRun } from "./project.ts";
 import { prepareSuite, runTests } from "./suite.ts";
 
@@ -18,4 +19,7 @@ async function installOllama(): Promise<string> {
 }
 
 await prepareSuite();
-await runTests(Deno.args.length > 0 ? Deno.args : ["test/peers"], { OLLAMA_BIN: await installOllama() });
+await runTests(Deno.args.length > 0 ? Deno.args : ["test/peers"], {
+  OLLAMA_BIN: await installOllama(),
+  CLAUDE_BIN: await installPeer("claude"),
+});

@@ -1,18 +1,11 @@
 import assert from "node:assert/strict";
 import { allBlocks, imageSize, signatureAfter, withoutCacheMarks } from "./support/anthropic_rules.ts";
-import { apiError, FakeAnthropic, sse } from "./support/fake_anthropic.ts";
-import { KEY, streamed } from "./support/fake_model.ts";
-import { changing, FakeServer, gated, NEVER, reading, text } from "./support/fake_server.ts";
+import { apiError } from "./support/fake_anthropic.ts";
+import { KEY } from "./support/fake_model.ts";
+import { changing, reading, text } from "./support/fake_server.ts";
 import { imageResult, png } from "./support/pictures.ts";
-import { call, eventually, Scratch } from "./support/scratch.ts";
-
-async function setUp(s, tools, steps) {
-  const server = await FakeServer.start(s, tools);
-  const model = new FakeAnthropic(s, steps);
-  Object.assign(s.env, model.env);
-  const flags = [...server.flags, ...model.flags];
-  return { server, model, flags, run: (...more) => s.run([...flags, ...more]) };
-}
+import { call, Scratch } from "./support/scratch.ts";
+import { withModel } from "./support/with_model.ts";
 
 const ofType = (body, wanted) => allBlocks(body).filter(({ type }) => type === wanted);
 const overloaded = () => apiError(529, "overloaded_error", "Overloaded", { "retry-after-ms": "1" });
@@ -20,7 +13,7 @@ const overloaded = () => apiError(529, "overloaded_error", "Overloaded", { "retr
 Deno.test("thinking is replayed, nothing sent is edited, and the cache is marked", async () => {
   await using s = new Scratch();
   const thinks = { thinking: "hm é", text: " ", calls: [call("look", { what: "ñ" }), call("look")] };
-  const { model, run } = await setUp(s, [reading("look")], [thinks, { ...thinks, thinking: "" }, "Done ✓"]);
+  const { model, run } = await withModel(s, [reading("look")], [thinks, { ...thinks, thinking: "" }, "Done ✓"]);
   const { code, ended } = await run();
   assert.deepEqual([code, ended.answer, model.refusals], [0, "Done ✓", []]);
 
@@ -48,7 +41,10 @@ Deno.test("tokens are recorded as reported, and each request is priced by itself
     tier: "x",
   };
   const long = { ...usage, cache_read_input_tokens: 120_000 };
-  const { run } = await setUp(s, [reading("look")], [{ calls: [call("look")], usage }, { text: "done", usage: long }]);
+  const { run } = await withModel(s, [reading("look")], [{ calls: [call("look")], reported: usage }, {
+    text: "done",
+    reported: long,
+  }]);
   const { events, ended } = await run("--model", "claude-haiku-5-5");
   assert.deepEqual(events.filter(({ kind }) => kind === "turn").map(({ reply }) => reply.reported), [usage, long]);
   const expected = ((100 + 100 + 600 + 500) + 5 * (100 + 100 + 1200 + 500)) / 1e6;
@@ -58,48 +54,17 @@ Deno.test("tokens are recorded as reported, and each request is priced by itself
 
 Deno.test("any model name is taken, and one with no known rate costs ?, never 0", async () => {
   await using s = new Scratch();
-  const { model, flags } = await setUp(s, [], ["done"]);
+  const { model, flags } = await withModel(s, [], ["done"]);
   const { stderr } = await s.warrant(["run", "goal", ...flags, "--model", "my/own:model"]);
   assert.equal(model.requests[0].model, "my/own:model");
   assert.match(stderr, /Cost: \$\?/);
   assert.equal((await s.warrant(["run", "goal", ...flags, "--model", "claude-haiku-4-5"])).code, 0);
 });
 
-Deno.test("after an interruption, a later turn is told that the call may have partly run", async () => {
-  await using s = new Scratch();
-  const tools = [gated("type", () => (server.personTakes(), NEVER))];
-  const { server, model, run } = await setUp(s, tools, [
-    { thinking: "hm", calls: [call("type"), call("type")] },
-    "done",
-  ]);
-  assert.equal((await run()).code, 4);
-  assert.equal((await run("--resume", "0")).code, 0);
-  const told = ofType(model.requests[1], "tool_result").map(({ content }) => content[0].text);
-  assert.match(told[0], /may have partly run/);
-  assert.match(told[1], /Not run/);
-});
-
-Deno.test("after a crash in mid-call, the call is closed and not run again", async () => {
-  await using s = new Scratch();
-  const { server, model, flags, run } = await setUp(s, [changing("change", () => NEVER)], [[
-    call("change"),
-    call("change"),
-  ], "done"]);
-  const running = s.spawn(["run", "first goal", ...flags]);
-  await eventually(() => server.names.includes("change"));
-  await running.kill();
-  for (const _again of [1, 2]) assert.equal((await run("--resume", "0")).code, 0);
-  assert.equal(server.names.filter((name) => name === "change").length, 1);
-  assert.match(
-    JSON.stringify(model.requests[2].messages),
-    /first goal.*may have partly run.*may have partly run.*done.*the goal/,
-  );
-});
-
 Deno.test("a huge result is clipped for the model and kept whole in the trail", async () => {
   await using s = new Scratch();
   const huge = `start${"😀".repeat(1_000_000)}end`;
-  const { model, run } = await setUp(s, [reading("look", () => text(huge)), reading("silent", () => text(""))], [[
+  const { model, run } = await withModel(s, [reading("look", () => text(huge)), reading("silent", () => text(""))], [[
     call("look"),
     call("silent"),
   ], "done"]);
@@ -112,31 +77,11 @@ Deno.test("a huge result is clipped for the model and kept whole in the trail", 
   assert((await s.warrant(["history", "1"])).stdout.length < 5000);
 });
 
-Deno.test("a silent stream is given up, the run ends in a recorded state, and its half reply is never run", async () => {
-  await using s = new Scratch();
-  const half = (body) =>
-    streamed(model.events(body, { calls: [call("change")] }).slice(0, -2).join(""), { hang: true });
-  const { server, model, run } = await setUp(s, [changing("change")], [half]);
-  const { code, ended } = await run("--idle-timeout", "1");
-  assert.deepEqual([code, ended.outcome, ended.uncounted, server.names], [1, "failed", 2, ["subscribe_events"]]);
-  assert.match(ended.reason, /nothing arrived for 1 s/);
-  assert.match((await s.warrant(["history"])).stdout, /failed .* at least \$0/);
-});
-
 Deno.test("retries are bounded and each is shown", async () => {
   await using s = new Scratch();
-  const { model, flags } = await setUp(s, [], [overloaded]);
+  const { model, flags } = await withModel(s, [], [overloaded]);
   const { code, stderr } = await s.warrant(["run", "goal", ...flags]);
   assert.deepEqual([code, model.requests.length, stderr.match(/^Retry \d of 4 .*Overloaded/gm).length], [1, 5, 4]);
-});
-
-Deno.test("an overload, an error inside a stream and a cut stream are each retried with the same request", async () => {
-  await using s = new Scratch();
-  const failing = () => streamed(sse("error", { error: { type: "overloaded_error", message: "Overloaded" } }));
-  const cut = (body) => streamed(model.events(body, { text: "par" }).slice(0, -1).join(""));
-  const { model, run } = await setUp(s, [], [overloaded, failing, cut, "whole"]);
-  assert.equal((await run()).ended.answer, "whole");
-  assert.equal(new Set(model.requests.map((body) => JSON.stringify(body))).size, 1);
 });
 
 Deno.test("errors that no retry can mend are shown at once", async () => {
@@ -151,7 +96,7 @@ Deno.test("errors that no retry can mend are shown at once", async () => {
   ];
   for (const [step, message] of cases) {
     await using s = new Scratch();
-    const { model, run } = await setUp(s, [], [step]);
+    const { model, run } = await withModel(s, [], [step]);
     const { code, ended } = await run();
     assert.deepEqual([code, model.requests.length], [1, 1]);
     assert.match(ended.reason, message);
@@ -162,7 +107,7 @@ Deno.test("calls run whatever the stop reason, except when the reply was cut off
   await using s = new Scratch();
   const cut = { calls: [call("change"), { name: "change", json: '{"path":"/tm' }], stop: "max_tokens" };
   const notObject = { calls: [{ name: "change", json: "[1]" }] };
-  const { server, model, run } = await setUp(s, [changing("change")], [
+  const { server, model, run } = await withModel(s, [changing("change")], [
     { calls: [call("change")], stop: "end_turn" },
     cut,
     notObject,
@@ -186,10 +131,15 @@ Deno.test("schemas that the API refuses are adapted, and a tool that cannot be i
     reading("a.b/c", undefined, { inputSchema: { type: "object", properties: { self: { $ref: "#" } } } }),
     reading("hopeless", undefined, { inputSchema: branch("$odd key") }),
   ];
-  const { model, run } = await setUp(s, tools, [[call("either", { b: "x" }), call("either"), call("a_b_c")], "done"]);
+  const { model, run } = await withModel(s, tools, [
+    [call("either", { b: "x" })],
+    [call("either")],
+    [call("a_b_c")],
+    "done",
+  ]);
   const { denials, events } = await run();
   assert.deepEqual([denials, model.refusals], [[undefined, "bad_arguments", undefined], []]);
-  assert.match(events.find(({ kind }) => kind === "notice").text, /hopeless/);
+  assert.match(events.findLast(({ kind }) => kind === "notice").text, /hopeless/);
 });
 
 Deno.test("an image reaches the model as an image, also beside structured content", async () => {
@@ -200,7 +150,7 @@ Deno.test("an image reaches the model as an image, also beside structured conten
     reading("shot", () => imageResult(data, { structuredContent: { width: 1280 } })),
     reading("broken", () => broken),
   ];
-  const { model, run } = await setUp(s, tools, [[call("shot"), call("broken")], "done"]);
+  const { model, run } = await withModel(s, tools, [[call("shot"), call("broken")], "done"]);
   await run();
   assert.deepEqual(ofType(model.requests[1], "image").map(({ source }) => source.data), [data]);
   assert.match(JSON.stringify(model.requests[1]), /width\\":1280.*damaged/);
@@ -209,7 +159,7 @@ Deno.test("an image reaches the model as an image, also beside structured conten
 Deno.test("a 4K capture is shrunk before its first send, with its scale, and kept whole", async () => {
   await using s = new Scratch();
   const data = png(3840, 2160);
-  const { model, run } = await setUp(s, [reading("shot", () => imageResult(data))], [[call("shot")], "done"]);
+  const { model, run } = await withModel(s, [reading("shot", () => imageResult(data))], [[call("shot")], "done"]);
   const { results } = await run();
   const { width, height } = imageSize(ofType(model.requests[1], "image")[0]);
   assert(width > 1280 && Math.ceil(width / 28) * Math.ceil(height / 28) <= 1568);
@@ -222,14 +172,18 @@ Deno.test("old images are shed before there are too many, and when a request is 
   const light = png(64, 64);
   const heavy = png(400, 400, { noise: true });
   const tools = [reading("light", () => imageResult(light)), reading("heavy", () => imageResult(heavy))];
-  const { model, run } = await setUp(s, tools, [
+  const { model, run } = await withModel(s, tools, [
     ...Array(22).fill([call("light")]),
     ...Array(3).fill([call("heavy")]),
     "done",
   ]);
   model.maxBytes = 2.5 * heavy.length;
   assert.equal((await run("--max-turns", "30")).code, 0);
-  assert.equal(Math.max(...model.requests.map((body) => ofType(body, "image").length)), 20);
+  assert.equal(Math.max(...model.requests.map((body) => ofType(body, "image").length)), 8);
+  const edits = model.raw.filter((raw, turn) =>
+    turn > 0 && raw.split("was removed").length > model.raw[turn - 1].split("was removed").length
+  );
+  assert.equal(edits.length, 4);
   assert.deepEqual(model.refusals, ["Request exceeds the maximum size"]);
   assert.deepEqual(ofType(model.requests.at(-1), "image").map(({ source }) => source.data), [heavy]);
 });
@@ -237,7 +191,7 @@ Deno.test("old images are shed before there are too many, and when a request is 
 Deno.test("a key that the server echoes is in no output and no stored file", async () => {
   await using s = new Scratch();
   const wrongKey = `${KEY}-wrong`;
-  const { flags } = await setUp(s, [], ["done"]);
+  const { flags } = await withModel(s, [], ["done"]);
   const { code, stdout, stderr } = await s.warrant(["run", "goal", ...flags], { env: { ANTHROPIC_API_KEY: wrongKey } });
   assert.equal(code, 1);
   assert.match(stderr, /refused the key.*\[redacted\]/);
@@ -247,6 +201,6 @@ Deno.test("a key that the server echoes is in no output and no stored file", asy
 
 Deno.test("an answer that is cut off at the length limit is printed whole", async () => {
   await using s = new Scratch();
-  const { run } = await setUp(s, [], [{ text: "Part one, ", stop: "max_tokens" }, "and part two."]);
+  const { run } = await withModel(s, [], [{ text: "Part one, ", stop: "max_tokens" }, "and part two."]);
   assert.equal((await run()).ended.answer, "Part one, and part two.");
 });

@@ -50,7 +50,7 @@ Deno.test("every command has help, and the program works through a link and besi
     (await s.warrant(["--version"], { program: `${s.dir}/bin/linked` })).stdout,
     /^warrant \d+\.\d+\.\d+\n$/,
   );
-  const commands = [...(await s.warrant(["-h"])).stdout.matchAll(/^ {2}(\w+) {2,}\w/gm)].map(([, name]) => name);
+  const commands = [...(await s.warrant(["-h"])).stdout.matchAll(/^ {2}([\w-]+) {2,}\w/gm)].map(([, name]) => name);
   assert(commands.includes("run") && commands.includes("audit"));
   for (const name of commands) assert((await s.warrant([name, "--help"])).stdout.includes(`warrant ${name}`));
 });

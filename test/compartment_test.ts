@@ -91,7 +91,8 @@ Deno.test("the monitor ends an engine that asks for something outside its table,
 Deno.test("the build's flags come from the policy, which `warrant policy` prints", async () => {
   await using s = new Scratch();
   const printed = await s.json(["policy"]);
-  assert.deepEqual([printed.commands, printed.workers], [policy.commands, policy.workers]);
+  assert.deepEqual([Object.keys(printed.commands), printed.workers], [Object.keys(policy.commands), policy.workers]);
+  assert.deepEqual(printed.commands.audit.env, policy.variables.groups.home);
   const launcher = Deno.readTextFileSync(`${PROJECT}/dist/warrant`);
   assert(launcher.includes(printed.flags.join(" ")));
   assert.match(launcher, /--deny-ffi --deny-import --no-prompt/);

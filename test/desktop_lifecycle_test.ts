@@ -10,7 +10,7 @@ Deno.test("a desktop started on demand stays up for the next run, and refuses on
   const root = s.folder("project");
   const script = s.script([call("terminal_open")], "done");
   const together = await Promise.all(
-    [1, 2].map(() => s.run(["--root", root, ...s.script([call("list_windows")], "done")])),
+    [1, 2].map(() => s.run(["--root", root, "--role", "readonly", ...s.script([call("list_windows")], "done")])),
   );
   assert.deepEqual(together.map(({ code }) => code), [0, 0]);
   const { pid } = await status(s);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Narrowing } from "../src/desktop/narrowing.ts";
+import { Narrowing } from "../src/base/narrowing.ts";
 import { connect, joinAsPerson, startDesktop } from "./support/desktop.ts";
 import { call, eventually, exists, Scratch } from "./support/scratch.ts";
 

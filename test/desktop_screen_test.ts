@@ -120,7 +120,9 @@ Deno.test("windows are listed and arranged", async () => {
   assert.match(await afterCall("fullscreen_window"), /Height: 800/);
   assert.match(await afterCall("window_set_state", { state: "above" }), /STATE_ABOVE/);
   assert.match(await afterCall("set_window_desktop", { desktop: 2 }), /DESKTOP\(CARDINAL\) = 2/);
-  await desktop.ok("switch_desktop", { desktop: 2 });
+  await desktop.ok("switch_desktop", { desktop: 1 });
+  assert.equal(await desktop.output("xdotool get_desktop"), "1");
+  await desktop.ok("activate_window", { id });
   assert.equal(await desktop.output("xdotool get_desktop"), "2");
   assert.equal((await desktop.ok("window_hierarchy", { id })).children.length, 1);
   assert.equal(
@@ -207,6 +209,11 @@ Deno.test("commands and file tools report what really happened", async () => {
   const { exit_code, stdout, stderr } = await desktop.sh("echo out; echo err >&2; sleep 100 & exit 7");
   assert.deepEqual([exit_code, stdout, stderr], [7, "out\n", "err\n"]);
   assert.equal((await desktop.output("seq 300000")).split("\n").length, 300_000);
+  await desktop.ok("run_command", {
+    command: "timeout 99 sh -c 'echo $$ > child; exec sleep 99'; true",
+    timeout_ms: 1000,
+  });
+  await eventually(async () => (await desktop.sh("test -s child && ! test -e /proc/$(cat child)")).exit_code === 0);
   const flood = await desktop.ok("run_command", { command: "echo $$ > pid; exec yes", timeout_ms: 1000 });
   assert(flood.timed_out && flood.exit_code === -1 && flood.stdout.length < 5 << 20);
   assert.equal((await desktop.sh("test -e /proc/$(cat pid)")).exit_code, 1);

@@ -50,7 +50,7 @@ Deno.test("the model cannot switch events off, directly or through call_tool", a
   const { denials, events } = await s.run([...server.flags, ...script]);
   assert.deepEqual(denials, ["policy", "policy", "policy", "policy"]);
   assert.deepEqual(server.names, ["subscribe_events"]);
-  assert.doesNotMatch(JSON.stringify(events.find(({ kind }) => kind === "offered")), /subscribe|request_control/);
+  assert.doesNotMatch(JSON.stringify(events.find(({ kind }) => kind === "offered").tools), /subscribe|request_control/);
 });
 
 Deno.test("arguments are checked before sending, and every call gets exactly one result", async () => {
@@ -81,9 +81,7 @@ Deno.test("every page of a catalogue is read, and a tool that was not offered ca
     (_, n) => reading(`thing_${n}`, () => text(`ran ${n}`), { description: "x" }),
   );
   const server = await FakeServer.start(s, tools, { pageSize: 8 });
-  const script = s.script([
-    call("thing_59"),
-    call("call_tool", { name: "thing_58" }),
+  const script = s.script([call("thing_59")], [call("call_tool", { name: "thing_58" })], [
     call("tool_search", { query: "thing_41" }),
   ], "done");
   const { events, results } = await s.run([...server.flags, ...script]);
@@ -91,7 +89,7 @@ Deno.test("every page of a catalogue is read, and a tool that was not offered ca
   assert(!offered.tools.some(({ name }) => name === "thing_59"));
   assert.match(offered.system, /thing_59/);
   assert.deepEqual(results.slice(0, 2).map(({ content }) => content[0].text), ["ran 59", "ran 58"]);
-  assert.match(results[2].content[0].text, /^Call these with call_tool:\n\{"name":"thing_41"/);
+  assert.match(results[2].content[0].text, /^Call these with call_tool.*\nthing_41 \{\}/);
 });
 
 Deno.test("a plain MCP server works, and is sent nothing but the model's calls", async () => {

@@ -1,17 +1,12 @@
 import assert from "node:assert/strict";
 import { FakeAnthropic } from "./support/fake_anthropic.ts";
 import { FakeOllama } from "./support/fake_ollama.ts";
-import { FakeServer, reading, text } from "./support/fake_server.ts";
+import { reading } from "./support/fake_server.ts";
 import { imageResult, png } from "./support/pictures.ts";
 import { call, Scratch } from "./support/scratch.ts";
+import { withModel } from "./support/with_model.ts";
 
-async function setUp(s, tools, steps) {
-  const server = await FakeServer.start(s, tools);
-  const model = new FakeOllama(s, steps);
-  Object.assign(s.env, model.env);
-  return { server, model, run: (...more) => s.run([...server.flags, ...model.flags, ...more]) };
-}
-
+const setUp = (s, tools, steps) => withModel(s, tools, steps, FakeOllama);
 const declared = (body) => body.tools.map((tool) => tool.function.name);
 
 Deno.test("the context is 16k unless configured, and truncation is forbidden", async () => {
@@ -28,10 +23,10 @@ Deno.test("the context is 16k unless configured, and truncation is forbidden", a
 
 Deno.test("a prompt that cannot fit is said to be so, and is not retried", async () => {
   const noUserQuery = () => Response.json({ error: "no user query found in messages" }, { status: 500 });
-  for (const steps of [[[call("look")]], [noUserQuery]]) {
+  for (const [goal, step] of [["long ".repeat(15_000), "done"], ["short", noUserQuery]]) {
     await using s = new Scratch();
-    const { run } = await setUp(s, [reading("look", () => text("x".repeat(8000)))], steps);
-    const { code, ended, events } = await run();
+    const { run } = await setUp(s, [], [step]);
+    const { code, ended, events } = await run(goal);
     assert.deepEqual([code, events.filter(({ kind }) => kind === "retry")], [1, []]);
     assert.match(ended.reason, /does not fit the model's context of 16384 tokens.*providers\.ollama\.context/);
   }
@@ -64,7 +59,7 @@ Deno.test("a model without vision is steered to text tools, and one with vision 
   await run();
   const [, blind, , seeing] = model.requests;
   assert(!declared(blind).includes("screenshot") && !JSON.stringify(blind).includes(data));
-  assert.match(blind.messages[0].content, /cannot see images/);
+  assert.match(JSON.stringify(blind.messages), /cannot see images/);
   assert(declared(seeing).includes("screenshot"));
   assert.deepEqual(seeing.messages.at(-1).images, [data]);
 });

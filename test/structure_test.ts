@@ -17,8 +17,14 @@ const LAYERS = [
   "trail",
   "base",
 ];
-const STANDALONE = ["guard/executor.ts", "guard/roots.ts", "trail/chain.ts"];
-const ENTRIES = ["main.ts", "src/agent/engine.ts", "src/cli/reader.ts", "src/desktop/server.ts"];
+const STANDALONE = ["guard/executor.ts", "guard/mask.ts", "guard/roots.ts", "trail/chain.ts"];
+const ENTRIES = [
+  "main.ts",
+  "src/agent/engine.ts",
+  "src/cli/reader.ts",
+  "src/cli/inspector.ts",
+  "src/desktop/server.ts",
+];
 
 /** Each of our modules, by its path under src/, with those that it imports, for types too. */
 const imports = new Map();
@@ -73,7 +79,7 @@ Deno.test("the modules that are audited alone import nothing of ours", () => {
 Deno.test("only the executor starts a process, and only the output module prints", () => {
   const users = (pattern) => [...imports.keys()].filter((path) => pattern.test(source(path)));
   assert.deepEqual(users(/Deno\.(Command|spawn|run)\b|child_process/), ["guard/executor.ts"]);
-  assert.deepEqual(users(/console\.|Deno\.std(out|err)/), ["base/output.ts"]);
+  assert.deepEqual(users(/console\.|Deno\.std(out|err)\b(?!\.isTerminal)/), ["base/output.ts"]);
 });
 
 Deno.test("all interface text comes from lang/, and all of lang/ is used", () => {

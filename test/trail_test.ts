@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import { DatabaseSync } from "node:sqlite";
 import { imageResult, png } from "./support/pictures.ts";
-import { changing, denied, FakeServer, plain, reading, text } from "./support/fake_server.ts";
+import { changing, denied, FakeServer, plain, text } from "./support/fake_server.ts";
 import { call, eventually, pause, Scratch } from "./support/scratch.ts";
 
 const IMAGE = png(8, 8);
 const TOOLS = [
-  reading("big", () => text("x".repeat(50_000))),
-  reading("shot", () => imageResult(IMAGE)),
-  changing("forbidden", () => denied("policy", "not here")),
+  plain("big", () => text("x".repeat(50_000))),
+  plain("shot", () => imageResult(IMAGE)),
+  plain("forbidden", () => denied("policy", "not here")),
 ];
 
 function sql(home, statements) {
@@ -54,9 +54,23 @@ Deno.test("history shows a run turn by turn, with the system prompt as sent", as
   await recordRuns(s, 2);
   assert.match((await s.warrant(["history"])).stdout, /^ID .*\n2 .* finished +script +2 +3 +\$0 +the goal\n1 /);
   const { events } = await s.json(["history", "1"]);
-  const kinds = ["started", "offered", "turn", "call", "result", "call", "result", "call", "result", "turn", "ended"];
+  const kinds = [
+    "started",
+    "offered",
+    "request",
+    "turn",
+    "call",
+    "result",
+    "call",
+    "result",
+    "call",
+    "result",
+    "request",
+    "turn",
+    "ended",
+  ];
   assert.deepEqual(events.map(({ kind }) => kind), kinds);
-  assert.equal(events[6].content[0].data, IMAGE);
+  assert.equal(events[7].content[0].data, IMAGE);
 
   const { stdout } = await s.warrant(["history", "0"]);
   assert(stdout.replaceAll("\n    ", "\n").includes(events[1].system));
@@ -77,17 +91,17 @@ Deno.test("the home is private", async () => {
 Deno.test("audit names the first bad event after any tampering", async (t) => {
   await using s = new Scratch();
   await recordRuns(s, 3);
-  assert.match((await s.warrant(["audit"])).stdout, /intact\. Runs: 3\. Events: 33\./);
-  const [{ body_object: big }] = rows(s.home, "SELECT body_object FROM events WHERE seq = 5");
-  const [{ attachments: image }] = rows(s.home, "SELECT attachments FROM events WHERE seq = 7");
-  const edit = "UPDATE events SET body = replace(body, 'looking', 'lying') WHERE run = 2 AND seq = 3";
+  assert.match((await s.warrant(["audit"])).stdout, /intact\. Runs: 3\. Events: 39\./);
+  const [{ body_object: big }] = rows(s.home, "SELECT body_object FROM events WHERE seq = 6");
+  const [{ attachments: image }] = rows(s.home, "SELECT attachments FROM events WHERE seq = 8");
+  const edit = "UPDATE events SET body = replace(body, 'looking', 'lying') WHERE run = 2 AND seq = 4";
   const swap = [[4, 99], [6, 4], [99, 6]].map(([from, to]) =>
     `UPDATE events SET seq = ${to} WHERE run = 2 AND seq = ${from}`
   );
   const append =
-    "INSERT INTO events SELECT run, 12, at, kind, body, body_object, attachments, hash FROM events WHERE run = 2 AND seq = 11";
+    "INSERT INTO events SELECT run, 14, at, kind, body, body_object, attachments, hash FROM events WHERE run = 2 AND seq = 13";
   const cases = {
-    "an edited body": [2, 3, edit],
+    "an edited body": [2, 4, edit],
     "an edited time": [1, 2, "UPDATE events SET at = '2020' WHERE run = 1 AND seq = 2"],
     "an edited kind": [3, 4, "UPDATE events SET kind = 'note' WHERE run = 3 AND seq = 4"],
     "a deleted event": [2, 6, "DELETE FROM events WHERE run = 2 AND seq = 6"],
@@ -99,8 +113,8 @@ Deno.test("audit names the first bad event after any tampering", async (t) => {
       "DELETE FROM events WHERE run = 3 AND seq >= 9",
       (home) => rechain(home, 3),
     ],
-    "an edit with every hash mended": [2, 11, edit, (home) => rechain(home, 2)],
-    "an appended event with its hash mended": [2, 12, append, (home) => rechain(home, 2)],
+    "an edit with every hash mended": [2, 13, edit, (home) => rechain(home, 2)],
+    "an appended event with its hash mended": [2, 14, append, (home) => rechain(home, 2)],
     "a deleted run": [2, 1, "DELETE FROM events WHERE run = 2; DELETE FROM runs WHERE id = 2"],
     "the last run deleted": [3, 1, "DELETE FROM events WHERE run = 3; DELETE FROM runs WHERE id = 3"],
     "a copied run": [
@@ -108,9 +122,9 @@ Deno.test("audit names the first bad event after any tampering", async (t) => {
       1,
       "INSERT INTO events SELECT 4, seq, at, kind, body, body_object, attachments, hash FROM events WHERE run = 1",
     ],
-    "an edited listing": [1, 11, "UPDATE runs SET summary = replace(summary, 'the goal', 'another') WHERE id = 1"],
-    "an edited object": [1, 5, "", (home) => Deno.writeTextFileSync(objectPath(home, big), "{}")],
-    "a deleted image": [1, 7, "", (home) => Deno.removeSync(objectPath(home, image))],
+    "an edited listing": [1, 13, "UPDATE runs SET summary = replace(summary, 'the goal', 'another') WHERE id = 1"],
+    "an edited object": [1, 6, "", (home) => Deno.writeTextFileSync(objectPath(home, big), "{}")],
+    "a deleted image": [1, 8, "", (home) => Deno.removeSync(objectPath(home, image))],
     "a deleted database": [1, 1, "", (home) => shell('rm "$1"/agent.db*', home)],
     "a dropped table": [1, 1, "DROP TABLE events"],
     "a cut seal": [3, 1, "", (home) => Deno.truncateSync(`${home}/agent.seal`, 3 * 256)],

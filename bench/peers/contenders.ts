@@ -1,13 +1,13 @@
 // Who is measured, and how each is started. Peers run as their native binaries, with telemetry and updates off.
 import { CACHE, exists, mustRun } from "../../scripts/project.ts";
 
-const GOAL = "what windows are open?";
 const MODEL = "claude-sonnet-5";
 const KEY = "made-up-key";
 const MAX_TURNS = "2000";
 const ARCH = Deno.build.arch === "x86_64" ? "x64" : "arm64";
 
 export interface Setting {
+  goal: string;
   url: string;
   socket: string;
   /** The argv of the mock desktop on stdio, for peers that cannot dial a socket. */
@@ -22,8 +22,8 @@ export interface Contender {
 
 export const CONTENDERS: Record<string, Contender> = {
   warrant: {
-    launch: ({ url, socket }) => ({
-      args: ["run", GOAL, "--provider", "anthropic", "--model", MODEL, "--sock", socket, "--max-turns", MAX_TURNS],
+    launch: ({ goal, url, socket }) => ({
+      args: ["run", goal, "--provider", "anthropic", "--model", MODEL, "--sock", socket, "--max-turns", MAX_TURNS],
       env: { ANTHROPIC_BASE_URL: url, ANTHROPIC_API_KEY: KEY },
     }),
   },
@@ -34,9 +34,9 @@ export const CONTENDERS: Record<string, Contender> = {
       version: "2.1.358",
       binary: `@anthropic-ai/claude-code-linux-${ARCH}/claude`,
     },
-    launch: ({ url, stdio: [command, ...args] }) => ({
+    launch: ({ goal, url, stdio: [command, ...args] }) => ({
       args: [
-        ...["-p", GOAL, "--model", MODEL, "--max-turns", MAX_TURNS, "--allowedTools", "mcp__desktop", "--bare"],
+        ...["-p", goal, "--model", MODEL, "--max-turns", MAX_TURNS, "--allowedTools", "mcp__desktop", "--bare"],
         ...["--strict-mcp-config", "--mcp-config", JSON.stringify({ mcpServers: { desktop: { command, args } } })],
         ...["--tools", ""],
       ],
@@ -53,8 +53,8 @@ export const CONTENDERS: Record<string, Contender> = {
       version: "0.177.4",
       binary: `@openai/codex-linux-${ARCH}/vendor/${Deno.build.arch}-unknown-linux-musl/bin/codex`,
     },
-    launch: ({ url, stdio: [command, ...args] }) => ({
-      args: ["exec", "--skip-git-repo-check", GOAL],
+    launch: ({ goal, url, stdio: [command, ...args] }) => ({
+      args: ["exec", "--skip-git-repo-check", goal],
       env: { MOCK_API_KEY: KEY },
       files: {
         ".codex/config.toml": `

@@ -35,6 +35,7 @@ export async function trial(
   home: string,
   catalogue: object,
   turns: number,
+  goal = "what windows are open?",
 ): Promise<Trial> {
   let peak = 0;
   await using model = startModel(turns, () => peak = peakMiB());
@@ -47,7 +48,7 @@ export async function trial(
   })();
 
   const stdio = [Deno.execPath(), "run", "-R", "--no-config", MOCK_DESKTOP, `${home}/catalogue.json`];
-  const { args, env, files = {} } = CONTENDERS[name]!.launch({ url: model.url, socket, stdio });
+  const { args, env, files = {} } = CONTENDERS[name]!.launch({ goal, url: model.url, socket, stdio });
   for (const [path, text] of Object.entries(files)) {
     Deno.mkdirSync(dirname(`${home}/${path}`), { recursive: true });
     Deno.writeTextFileSync(`${home}/${path}`, text);

@@ -1,60 +1,137 @@
 import policy from "../../policy/tools.json" with { type: "json" };
 import { isRecord } from "../base/shape.ts";
-import type { JsonObject, Tool } from "../mcp/catalogue.ts";
+import { changesThings, type JsonObject, reachesDisplay, type Tool } from "../mcp/catalogue.ts";
 import { type Outcome, textOutcome } from "../mcp/outcome.ts";
-import type { Provider, Reply, ToolCall } from "../providers/provider.ts";
+import type { Profile, Reply, ToolCall } from "../providers/provider.ts";
 import { argumentProblem } from "./arguments.ts";
-import type { CallLabel, Desk } from "./desk.ts";
-import type { Offer } from "./offer.ts";
-import type { Run } from "./run.ts";
+import type { Desk } from "./desk.ts";
+import type { Answer } from "./events.ts";
+import type { Limits } from "./limits.ts";
+import { CALL_TOOL, DELEGATE, TOOL_SEARCH } from "./own_tools.ts";
+import type { Agent } from "./run.ts";
+import { inTurns, isWait, type Scheduled } from "./schedule.ts";
 import { shownToModel } from "./shown.ts";
-import { CALL_TOOL, TOOL_SEARCH, type Toolbox } from "./toolbox.ts";
+import type { CallLabel, Entry, Toolbox } from "./toolbox.ts";
+import { hasTwin, TWIN, twinArguments } from "./twins.ts";
 
-/** Takes each of a reply's calls to exactly one result. */
+export interface MadeCall {
+  name: string;
+  args: unknown;
+  outcome: Outcome;
+  isChange: boolean;
+  actsOnScreen: boolean;
+}
+
+interface Planned extends Scheduled, Omit<MadeCall, "outcome"> {
+  label: CallLabel;
+  entry?: Entry;
+  usesScreen: boolean;
+}
+
+/** Puts exactly this call to a person. */
+export type AskPerson = (name: string, args: JsonObject) => Promise<Answer>;
+
+/** Takes each of a reply's calls through the run's limits to exactly one result. */
 export class Calls {
   constructor(
-    private readonly run: Run,
-    private readonly provider: Provider,
+    private readonly profile: Profile,
     private readonly toolbox: Toolbox,
-    private readonly offer: Offer,
+    private readonly limits: Limits,
     private readonly desk: Desk,
+    private readonly askPerson: AskPerson,
   ) {}
 
-  async perform({ calls, stop }: Reply): Promise<void> {
-    for (const call of calls) {
-      const { name, arguments: args } = this.#unwrapped(call);
-      const tool = this.toolbox.find(name);
-      const label: CallLabel = { id: call.id, name: tool?.name ?? name, by: "model" };
+  perform(agent: Agent, { calls, stop }: Reply): Promise<MadeCall[]> {
+    const isWhole = stop !== "length" && stop !== "refusal";
+    return inTurns(calls.map((call, index) => this.#plan(call, index)), async ({ label: { index } }) => {
+      const planned = this.#plan(calls[index!]!, index!); // A search earlier in the reply may have found its tool.
+      const { label, args } = planned;
+      if (planned.usesScreen) await agent.takeScreen();
       const started = performance.now();
-      const recorded = this.run.record({ kind: "call", ...label, arguments: args });
-      const outcome = this.#refusal(name, tool, args, stop) ??
-        await this.#carryOut(label, tool!, args as JsonObject, recorded);
+      const recorded = agent.record({ kind: "call", ...label, arguments: args });
+      const outcome = this.#refusal(agent, planned, isWhole) ?? await this.#carryOut(agent, planned, recorded);
       const ms = Math.round(performance.now() - started);
-      this.run.record({ kind: "result", ...label, ...outcome, shown: await shownToModel(outcome, this.provider), ms });
-    }
+      agent.record({ kind: "result", ...label, ...outcome, shown: await shownToModel(outcome, this.profile), ms });
+      return { ...planned, outcome };
+    });
+  }
+
+  /** The screen as it is, if this run may look. */
+  async glance(agent: Agent): Promise<string | undefined> {
+    const camera = this.toolbox.known("screenshot");
+    return camera && this.limits.judge(camera.tool, {}, false) === "allow" ? await this.desk.glance(agent) : undefined;
+  }
+
+  #plan(call: ToolCall, index: number): Planned {
+    const { name: given, arguments: args } = this.#unwrapped(call);
+    const entry = this.toolbox.find(given);
+    const name = entry?.tool.name ?? given;
+    const isChange = entry !== undefined && changesThings(entry.tool, isRecord(args) ? args : {});
+    const usesScreen = entry?.origin === "desktop" && (reachesDisplay(entry.tool) || this.#isSwapped(entry));
+    return {
+      ...{ label: { id: call.id, name, by: "model", index }, name, args, entry, isChange, usesScreen },
+      actsOnScreen: usesScreen && isChange,
+      runsAlone: isChange || usesScreen,
+      isOwnKind: entry?.tool === DELEGATE || (entry?.tool === TOOL_SEARCH && this.toolbox.hidesTools) || isWait(name),
+    };
   }
 
   /** Every rule judges the tool inside a `call_tool`. */
   #unwrapped(call: ToolCall): Omit<ToolCall, "id"> {
     const inner = call.arguments;
-    if (this.toolbox.find(call.name) !== CALL_TOOL || argumentProblem(CALL_TOOL, inner)) return call;
+    if (call.name !== CALL_TOOL.name || argumentProblem(CALL_TOOL, inner)) return call;
     const { name, arguments: args = {} } = inner as { name: string; arguments?: JsonObject };
     return this.#unwrapped({ id: call.id, name, arguments: args });
   }
 
-  #refusal(name: string, tool: Tool | undefined, args: unknown, stop: string): Outcome | undefined {
-    if (this.run.stoppedAs) return textOutcome("The run was stopped before this call.", "skipped");
-    if (stop === "length" || stop === "refusal") return textOutcome("The reply that held it was cut off.", "skipped");
-    if (!tool) return textOutcome(`No tool is named ${JSON.stringify(name)}.`, "unknown_tool");
-    if (policy.runtimeOnly.names.includes(tool.name)) {
+  #refusal({ run }: Agent, { name, args, entry }: Planned, isWhole: boolean): Outcome | undefined {
+    if (run.stoppedAs) return textOutcome("The run was stopped before this call.", "skipped");
+    if (!isWhole) return textOutcome("The reply that held it was cut off.", "skipped");
+    if (!entry) return textOutcome(`No tool is named ${JSON.stringify(name)}.`, "unknown_tool");
+    if (policy.runtimeOnly.names.includes(name)) {
       return textOutcome("Warrant handles the controls and events itself. Just use the tools that you need.", "policy");
     }
-    const problem = isRecord(args) ? argumentProblem(tool, args) : "The arguments are not a JSON object.";
+    if (this.limits.judge(entry.tool, isRecord(args) ? args : {}, entry.origin === "server") === "refuse") {
+      return textOutcome(`This run's limits do not allow this ${name}.`, "policy");
+    }
+    const problem = isRecord(args) ? argumentProblem(entry.tool, args) : "The arguments are not a JSON object.";
     return problem ? textOutcome(problem, "bad_arguments") : undefined;
   }
 
-  #carryOut(label: CallLabel, tool: Tool, args: JsonObject, recorded: Promise<boolean>): Promise<Outcome> {
-    if (tool !== TOOL_SEARCH) return this.desk.call(label, tool, args, recorded);
-    return this.offer.search(String(args.query), (search) => this.desk.call(label, search, args, recorded));
+  async #carryOut(agent: Agent, planned: Planned, recorded: Promise<boolean>): Promise<Outcome> {
+    const { label } = planned;
+    let entry = planned.entry!;
+    let args = planned.args as JsonObject;
+    const judge = (tool: Tool): string => this.limits.judge(tool, args, entry.origin === "server");
+    // The original is judged first, because the twin's `sudo` would hide `as_root` from the rules.
+    const verdicts = [judge(entry.tool)];
+    const isSwapped = this.#isSwapped(entry);
+    if (isSwapped) {
+      const [twin, opener] = [this.toolbox.find(TWIN.visible), this.toolbox.find(TWIN.opener)];
+      verdicts.push(...[twin, opener].map((needed) => needed ? judge(needed.tool) : "refuse"));
+      if (verdicts.includes("refuse")) {
+        return textOutcome(
+          `In this role a command must run on screen, and ${TWIN.visible} is not available.`,
+          "policy",
+        );
+      }
+      [entry, args] = [twin!, twinArguments(args)];
+      recorded = agent.record({ kind: "substituted", ...label, twin: TWIN.visible, arguments: args });
+    }
+    if (verdicts.includes("ask")) {
+      const answer = await this.askPerson(entry.tool.name, args);
+      recorded = agent.record({ kind: "approval", ...label, name: entry.tool.name, arguments: args, answer });
+      if (answer !== "yes") {
+        return textOutcome(answer === "no" ? "The person said no." : "Nobody is there to ask.", "approval");
+      }
+    }
+    // A record that fails has stopped the run, and a stopped run sends nothing.
+    if (planned.isChange || entry.tool.requiresControl) await recorded;
+    const call = { agent, label, args };
+    return await (isSwapped ? this.desk.inTerminal(entry.tool, call) : entry.perform(call));
+  }
+
+  #isSwapped({ origin, tool }: Entry): boolean {
+    return this.limits.rules.usesTwins && origin === "desktop" && hasTwin(tool);
   }
 }

@@ -1,59 +1,85 @@
-// The engine's Worker: opens the provider and the server that it was granted, and works one goal.
+// The engine's Worker: opens the provider and the servers that it was granted, and works one goal.
 import { checkSameSettings, type DesktopSettings } from "../base/desktop_protocol.ts";
-import { asFailure, failure } from "../base/failure.ts";
+import { Failure, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { onAbort } from "../base/waiting.ts";
 import { type Monitor, serveJob } from "../base/worker_job.ts";
+import { openOtherServers, type ServerAddress } from "../mcp/other_servers.ts";
 import { Session } from "../mcp/session.ts";
-import { openProvider } from "../providers/open.ts";
-import type { ProviderChoice } from "../providers/provider.ts";
-import { Calls } from "./calls.ts";
-import { Desk } from "./desk.ts";
+import { adapterFor } from "../providers/open.ts";
+import { type PriceTable, ratesFor } from "../providers/prices.ts";
+import type { Provider, ProviderChoice } from "../providers/provider.ts";
+import { Crew, type Orders } from "./crew.ts";
 import type { Ending, RunEvent } from "./events.ts";
-import { workGoal } from "./loop.ts";
-import { Offer } from "./offer.ts";
-import { Run } from "./run.ts";
-import { Toolbox } from "./toolbox.ts";
+import { type Ceilings, Run } from "./run.ts";
 
-export interface EngineJob {
+export interface EngineJob extends Orders {
   goal: string;
   choice: ProviderChoice;
   socket: string;
+  servers: ServerAddress[];
   /** What the run's flags ask of the desktop. */
   settings: DesktopSettings;
-  maxTurns: number;
-  roomWaitMs: number;
+  ceilings: Ceilings;
+  prices: PriceTable;
   /** The run to carry on, and the events of its whole conversation. */
   resumed?: { run: number; events: RunEvent[] };
 }
 
 serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
-  const { goal, socket, settings, resumed } = job;
-  const run = new Run({
-    record: (event) => monitor.ask("record", event),
-    show: (event) => monitor.tell("show", event),
-  });
+  const { goal, socket, resumed } = job;
+  const run = new Run(
+    { record: (event) => monitor.ask("record", event), show: (event) => monitor.tell("show", event) },
+    job.ceilings,
+    job.prices,
+  );
   using _stop = onAbort(monitor.stopped, () => run.stop("interrupted", t("run.stoppedByUser")));
 
   // The model comes first, so that no desktop is started for a run that has none.
-  const provider = await openProvider(job.choice);
-  if (settings.offline && provider.remoteHost) throw failure("provider.offline", { host: provider.remoteHost });
-  await monitor.ask("desktop");
+  const provider = await openProvider(job, monitor);
+  const heldBy = await monitor.ask("desktop") as string | undefined;
   const task = `warrant-${crypto.randomUUID()}`;
+  const [session, others] = await Promise.all([
+    openDesktop(job, task, run, heldBy),
+    openOtherServers(job.servers, run.signal, (problem) => run.notice(problem)),
+  ]);
+
+  for (const event of resumed?.events ?? []) run.conversations.apply(event);
+  run.record({
+    kind: "started",
+    goal,
+    ...provider.profile,
+    isFree: Boolean(provider.isFree),
+    socket,
+    task,
+    parent: resumed?.run,
+  });
+  if (!provider.remoteHost && job.choice.url) {
+    run.notice(t(session.settings ? "run.localAndOffline" : "run.localAndOnline"));
+  }
+  return await new Crew(run, provider, session, others, job, monitor).work(goal);
+});
+
+async function openProvider({ choice, settings, ceilings, prices }: EngineJob, monitor: Monitor): Promise<Provider> {
+  const provider = await (await adapterFor(choice.name)).open(choice, monitor);
+  const { model } = provider.profile;
+  if (settings.offline && provider.remoteHost) throw failure("provider.offline", { host: provider.remoteHost });
+  const hasPrice = provider.isFree || provider.reportsCost || ratesFor(prices, choice.name, model);
+  if (ceilings.dollars !== undefined && !hasPrice) throw failure("run.noRate", { model });
+  return provider;
+}
+
+async function openDesktop(
+  { goal, socket, settings, rules }: EngineJob,
+  task: string,
+  run: Run,
+  heldBy?: string,
+): Promise<Session> {
   const session = await Session.open(socket, { id: task, goal }, run.signal);
   if (session.settings) checkSameSettings(settings, session.settings);
   else if (settings.roots.length + settings.reads.length > 0) throw failure("desktop.cannotShare");
-
-  for (const event of resumed?.events ?? []) run.conversation.apply(event);
-  const { name, model, isFree } = provider;
-  run.record({ kind: "started", goal, provider: name, model, isFree, socket, task, parent: resumed?.run });
-  const toolbox = new Toolbox(session.tools, session.hidesTools);
-  const offer = new Offer(run, provider, toolbox);
-  if (!run.conversation.system) offer.open(goal, session.settings);
-
-  const desk = new Desk(run, session, job.roomWaitMs);
-  const ending = await workGoal(run, provider, new Calls(run, provider, toolbox, offer, desk), job.maxTurns)
-    .catch((error): Ending => run.stoppedAs ?? { outcome: "failed", reason: asFailure(error).message });
-  await desk.leave();
-  return ending;
-});
+  if (session.isDesktop && heldBy) throw new Failure(heldBy);
+  const isNarrowed = rules.level !== "full" || rules.deny.length > 0;
+  if (isNarrowed && !await session.narrow(rules.level, rules.deny)) run.notice(t("run.localLimits"));
+  return session;
+}

@@ -1,16 +1,16 @@
 // How a run is kept in the trail.
 import { oneLine } from "../base/text.ts";
 import type { Content } from "../mcp/outcome.ts";
-import { addUsage, NO_TOKENS, promptTokens } from "../providers/models.ts";
-import type { Usage } from "../providers/provider.ts";
+import type { ProviderName } from "../providers/kinds.ts";
+import { addUsage, NO_TOKENS, promptTokens, type Usage } from "../providers/usage.ts";
 import type { Store, TrailEvent } from "../trail/store.ts";
-import type { Ending, RunEvent } from "./events.ts";
+import type { Ending, Forgotten, RunEvent } from "./events.ts";
 
-/** The row that lists a run. It holds tokens and never dollars, because prices can be corrected later. */
+/** The row that lists a run. It holds tokens, and no dollars of our own reckoning, because prices can be corrected later. */
 export interface RunSummary {
   startedAt: string;
   goal: string;
-  provider: string;
+  provider: ProviderName;
   model: string;
   isFree: boolean;
   parent?: number;
@@ -20,8 +20,12 @@ export interface RunSummary {
   largestPrompt: number;
   /** Requests whose tokens were never reported. */
   uncounted: number;
+  /** The turns whose cost the provider gave, and the sum of it. */
+  billed: { turns: number; dollars: number };
+  /** The characters of all requests, and of the parts of them that are about tools. */
+  lengths: { all: number; tools: number };
   /** Absent while the run goes on, and after a crash. */
-  outcome?: Ending["outcome"];
+  outcome?: Ending["outcome"] | "forgotten";
 }
 
 export function agentStore(home: string): Store<RunSummary> {
@@ -32,23 +36,52 @@ export function agentStore(home: string): Store<RunSummary> {
   };
 }
 
+const NOTHING_YET = {
+  ...{ turns: 0, calls: 0, usage: NO_TOKENS, largestPrompt: 0, uncounted: 0 },
+  ...{ billed: { turns: 0, dollars: 0 }, lengths: { all: 0, tools: 0 } },
+};
+
 export function summarize(summary: RunSummary | undefined, event: RunEvent, at: string): RunSummary {
-  if (event.kind === "started") {
-    const { provider, model, isFree, parent } = event;
-    const counts = { turns: 0, calls: 0, usage: NO_TOKENS, largestPrompt: 0, uncounted: 0 };
-    return { startedAt: at, goal: oneLine(event.goal, 200), provider, model, isFree, parent, ...counts };
+  switch (event.kind) {
+    case "started": {
+      const { provider, model, isFree, parent } = event;
+      return { startedAt: at, goal: oneLine(event.goal, 200), provider, model, isFree, parent, ...NOTHING_YET };
+    }
+    case "forgotten": {
+      const { kind: outcome, replies, ...kept } = event;
+      return {
+        ...replies.reduce(withReply, { goal: "", ...NOTHING_YET, ...kept }),
+        uncounted: kept.uncounted,
+        outcome,
+      };
+    }
+    case "request": {
+      const { all, tools } = summary!.lengths;
+      return { ...summary!, lengths: { all: all + event.length, tools: tools + event.toolsLength } };
+    }
+    case "turn":
+      return withReply(summary!, event.reply);
+    case "lost":
+      return { ...summary!, uncounted: summary!.uncounted + 1 };
+    case "call":
+      return event.by === "model" ? { ...summary!, calls: summary!.calls + 1 } : summary!;
+    case "ended":
+      return { ...summary!, outcome: event.outcome };
+    default:
+      return summary!;
   }
-  const next = { ...summary! };
-  if (event.kind === "ended") next.outcome = event.outcome;
-  if (event.kind === "call" && event.by === "model") next.calls++;
-  if (event.kind === "lost" || (event.kind === "turn" && !event.reply.usage)) next.uncounted++;
-  if (event.kind === "turn") {
-    const { usage = NO_TOKENS } = event.reply;
-    next.turns++;
-    next.usage = addUsage(next.usage, usage);
-    next.largestPrompt = Math.max(next.largestPrompt, promptTokens(usage));
-  }
-  return next;
+}
+
+function withReply(summary: RunSummary, { usage, billed }: Forgotten["replies"][number]): RunSummary {
+  const { turns, dollars } = summary.billed;
+  return {
+    ...summary,
+    turns: summary.turns + 1,
+    usage: addUsage(summary.usage, usage ?? NO_TOKENS),
+    largestPrompt: Math.max(summary.largestPrompt, promptTokens(usage ?? NO_TOKENS)),
+    uncounted: summary.uncounted + Number(!usage && billed === undefined),
+    billed: billed === undefined ? summary.billed : { turns: turns + 1, dollars: dollars + billed },
+  };
 }
 
 /** Images become attachments, so each is an ordinary image file among the objects, and is stored once. */

@@ -1,5 +1,9 @@
 import { asFailure } from "../base/failure.ts";
-import { Conversation } from "./conversation.ts";
+import { t } from "../base/language.ts";
+import { Turnstile } from "../base/waiting.ts";
+import type { PriceTable } from "../providers/prices.ts";
+import { Bill } from "./bill.ts";
+import { type Conversation, Conversations } from "./conversation.ts";
 import type { Ending, EngineEvent, LiveEvent } from "./events.ts";
 
 /** Where a run's events go. */
@@ -9,23 +13,60 @@ export interface Outlet {
   show(event: LiveEvent): void;
 }
 
-/** What the parts of one run share: its conversation, its events, and whether it has been stopped. */
+export interface Ceilings {
+  turns: number;
+  dollars?: number;
+  seconds?: number;
+}
+
+/** What a run's agents share: its record, its ceilings, its bill, and whether it has been stopped. */
 export class Run {
-  readonly conversation = new Conversation();
+  readonly conversations = new Conversations();
+  readonly main: Agent = new Agent(this);
+  readonly screen = new Turnstile();
   readonly #stop = new AbortController();
   /** Aborts when the run is stopped. */
   readonly signal: AbortSignal = this.#stop.signal;
+  readonly #bill: Bill;
+  readonly #counts = { turns: 0, requests: 0, agents: 0 };
   stoppedAs?: Ending;
 
-  constructor(private readonly outlet: Outlet) {}
+  constructor(private readonly outlet: Outlet, private readonly ceilings: Ceilings, prices: PriceTable) {
+    this.#bill = new Bill(prices);
+    const { seconds } = ceilings;
+    if (seconds) setTimeout(() => this.stop("failed", t("run.maxTime", { seconds })), seconds * 1000);
+  }
 
   /** Takes effect at once. Await it before making a change: false means that there is no record, so no action. */
   record(event: EngineEvent): Promise<boolean> {
-    this.conversation.apply(event);
+    this.conversations.apply(event);
+    this.#bill.add(event, "");
     return this.outlet.record(event).then(() => true, (error) => {
       this.stop("failed", asFailure(error).message);
       return false;
     });
+  }
+
+  /** The number of the next turn, whichever agent takes it. At a ceiling, stops the run and throws. */
+  nextTurn(): number {
+    const { turns, dollars } = this.ceilings;
+    const spent = this.#bill.dollars;
+    if (this.#counts.turns >= turns) this.stop("failed", t("run.maxTurns", { turns }));
+    // Where the cost is not known, the ceiling cannot be kept.
+    if (dollars !== undefined && (spent === undefined || this.#bill.isBlind)) this.stop("failed", t("run.costUnknown"));
+    if (dollars !== undefined && spent! >= dollars) this.stop("failed", t("run.maxCost", { dollars }));
+    this.signal.throwIfAborted();
+    return ++this.#counts.turns;
+  }
+
+  nextRequest(): number {
+    return ++this.#counts.requests;
+  }
+
+  delegate(task: string): Agent {
+    const agent = ++this.#counts.agents;
+    this.record({ kind: "delegated", agent, task });
+    return new Agent(this, agent);
   }
 
   show(event: LiveEvent): void {
@@ -40,5 +81,32 @@ export class Run {
   stop(outcome: "failed" | "interrupted", reason: string): void {
     this.stoppedAs ??= { outcome, reason };
     this.#stop.abort();
+  }
+}
+
+/** One conversation within a run: the main one, or a sub-agent's. */
+export class Agent implements Disposable {
+  #screenTurn?: Promise<Disposable>;
+
+  constructor(readonly run: Run, readonly number?: number) {}
+
+  get conversation(): Conversation {
+    return this.run.conversations.of(this.number);
+  }
+
+  record(event: EngineEvent): Promise<boolean> {
+    return this.run.record(this.number === undefined ? event : { ...event, agent: this.number } as EngineEvent);
+  }
+
+  /**
+   * A sub-agent keeps the screen from its first use until it ends, since another's click between its own would send its
+   * typing astray. The main agent only ever works alone.
+   */
+  async takeScreen(): Promise<void> {
+    if (this.number !== undefined) await (this.#screenTurn ??= this.run.screen.enter());
+  }
+
+  [Symbol.dispose](): void {
+    this.#screenTurn?.then((turn) => turn[Symbol.dispose]());
   }
 }

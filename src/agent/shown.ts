@@ -2,27 +2,33 @@
 import { clipMiddle } from "../base/text.ts";
 import { adviceFor } from "../mcp/denials.ts";
 import { type Content, type Outcome, textOf } from "../mcp/outcome.ts";
-import type { Provider } from "../providers/provider.ts";
+import type { Profile } from "../providers/provider.ts";
 import { fitImage } from "./images.ts";
 
 const MAX_IMAGES = 8;
+const LONGEST_TEXT = 30_000;
+
+/** The most characters of one result that a model is shown. */
+export function resultLimitFor({ window = Infinity }: Profile): number {
+  return Math.min(LONGEST_TEXT, Math.floor(window / 2));
+}
 
 /** Undefined when the result can go as it is. */
-export async function shownToModel({ content, denial }: Outcome, provider: Provider): Promise<Content[] | undefined> {
+export async function shownToModel({ content, denial }: Outcome, profile: Profile): Promise<Content[] | undefined> {
   const whole = textOf(content);
   const images = content.filter((block) => block.type === "image");
   const clipped = clipMiddle(
     whole.toWellFormed(),
-    provider.resultLimit,
+    resultLimitFor(profile),
     (omitted) => `\n[Clipped: ${omitted} characters are left out here. Ask for a smaller part to see them.]\n`,
   );
   const text = denial ? `${adviceFor(denial)}\n${clipped}` : clipped.trim() || images.length ? clipped : "(no output)";
 
-  const visible = provider.hasVision ? images.slice(0, MAX_IMAGES) : [];
+  const visible = profile.hasVision ? images.slice(0, MAX_IMAGES) : [];
   const fitted: Content[] = [];
   for (const image of visible) fitted.push(...await fitImage(image));
   if (visible.length < images.length) {
-    const why = provider.hasVision ? "" : " You cannot see images: use a tool that answers in text.";
+    const why = profile.hasVision ? "" : " You cannot see images: use a tool that answers in text.";
     fitted.push({ type: "text", text: `[${images.length - visible.length} image(s) left out.${why}]` });
   }
   const isUnchanged = text === whole && fitted.every((block, index) => block === images[index]);

@@ -1,76 +1,100 @@
 import { type JsonObject, type Tool, toTool } from "../mcp/catalogue.ts";
+import type { OtherServer } from "../mcp/other_servers.ts";
+import type { Outcome } from "../mcp/outcome.ts";
+import { safeName } from "../providers/history.ts";
 import type { ToolSpec } from "../providers/provider.ts";
 import { portableSchema } from "../providers/schema.ts";
+import { TOOL_SEARCH } from "./own_tools.ts";
+import type { Agent } from "./run.ts";
 
 const MAX_DESCRIPTION = 2000;
 
-function ownTool(name: string, description: string, properties: JsonObject, required: string[]): Tool {
-  const inputSchema = { type: "object", properties, required };
-  return { name, description, inputSchema, isReadOnly: true, requiresControl: false };
+/** Names a call in the events about it. */
+export interface CallLabel {
+  id: string;
+  name: string;
+  by: "model" | "runtime";
+  index?: number;
 }
 
-export const TOOL_SEARCH: Tool = ownTool(
-  "tool_search",
-  "Finds more tools, by name or by what they do, and gives their arguments.",
-  { query: { type: "string" } },
-  ["query"],
-);
+export interface Call {
+  agent: Agent;
+  label: CallLabel;
+  args: JsonObject;
+}
 
-export const CALL_TOOL: Tool = ownTool(
-  "call_tool",
-  "Calls a tool that is not declared here, such as one that tool_search found.",
-  { name: { type: "string" }, arguments: { type: "object" } },
-  ["name"],
-);
+export interface Entry {
+  tool: Tool;
+  /** Its name for the model, which all providers accept. */
+  alias: string;
+  origin: "runtime" | "desktop" | "server";
+  perform(call: Call): Promise<Outcome>;
+}
 
-/** Every tool that a run can call, under names that all providers accept. */
+/** Another server's tool goes by this name everywhere, in rules too. */
+export function qualified(server: string, tool: Tool): Tool {
+  return { ...tool, name: `${server}__${tool.name}`, requiresControl: false };
+}
+
+/** Every tool that a run can call. */
 export class Toolbox {
-  readonly #byAlias = new Map<string, Tool>();
-  readonly #aliases = new Map<Tool, string>();
-  readonly #byName = new Map<string, Tool>();
+  readonly entries: Entry[] = [];
+  readonly #byAlias = new Map<string, Entry>();
+  readonly #byName = new Map<string, Entry>();
 
-  /** `hidesTools`: the server has more than it lists, so a name that we do not know is still worth sending. */
-  constructor(catalogue: Tool[], readonly hidesTools: boolean) {
-    // A desktop's own tool_search is replaced by ours. Any other server's is kept, under another name.
-    const kept = catalogue.filter((tool) => tool.name !== TOOL_SEARCH.name || !tool.visibility);
+  /** `hidesTools`: the desktop has more than it lists, so a name that we do not know is still worth sending. */
+  constructor(
+    readonly hidesTools: boolean,
+    private readonly callDesktop: (tool: Tool, call: Call) => Promise<Outcome>,
+  ) {}
+
+  addOwn(tool: Tool, perform: (call: Call) => Outcome | Promise<Outcome>): void {
+    this.#add({ tool, origin: "runtime", perform: (call) => Promise.try(perform, call) });
+  }
+
+  /** A desktop's own tool_search gives way to ours. A tool that only shares a name with one of ours gets another. */
+  addDesktop(tools: Tool[]): void {
     const needsAlias = (tool: Tool): number => Number(safeName(tool.name) !== tool.name);
-    for (const tool of [TOOL_SEARCH, CALL_TOOL, ...kept.sort((a, b) => needsAlias(a) - needsAlias(b))]) this.add(tool);
+    const kept = tools.filter(({ name, visibility }) => name !== TOOL_SEARCH.name || !visibility);
+    for (const tool of kept.sort((a, b) => needsAlias(a) - needsAlias(b))) this.#add(this.#onDesktop(tool));
   }
 
-  /** The server's tools. */
-  get catalogue(): Tool[] {
-    return [...this.#aliases.keys()].filter((tool) => tool !== TOOL_SEARCH && tool !== CALL_TOOL);
+  addServer({ name, session }: OtherServer): void {
+    for (const tool of session.tools) {
+      const perform = ({ agent: { run }, label: { id }, args }: Call): Promise<Outcome> =>
+        session.call(tool, args, {
+          signal: run.signal,
+          onProgress: (message) => run.show({ kind: "progress", id, message }),
+        });
+      this.#add({ tool: qualified(name, tool), origin: "server", perform });
+    }
   }
 
-  add(tool: Tool): Tool {
-    let alias = safeName(tool.name);
-    for (let copy = 2; this.#byAlias.has(alias); copy++) alias = `${safeName(tool.name).slice(0, 58)}_${copy}`;
-    this.#byAlias.set(alias, tool);
-    this.#aliases.set(tool, alias);
-    this.#byName.set(tool.name, tool);
-    return tool;
-  }
-
-  known(name: string): Tool | undefined {
+  known(name: string): Entry | undefined {
     return this.#byAlias.get(name) ?? this.#byName.get(name);
   }
 
-  find(name: string): Tool | undefined {
-    return this.known(name) ?? (this.hidesTools ? toTool({ name }) : undefined);
+  find(name: string): Entry | undefined {
+    return this.known(name) ?? (this.hidesTools ? { ...this.#onDesktop(toTool({ name })), alias: name } : undefined);
   }
 
-  nameOf(tool: Tool): string {
-    return this.#aliases.get(tool)!;
+  #onDesktop(tool: Tool): Omit<Entry, "alias"> {
+    return { tool, origin: "desktop", perform: (call) => this.callDesktop(tool, call) };
   }
 
-  /** Undefined when its schema is one that would fail the whole request. */
-  specOf(tool: Tool): ToolSpec | undefined {
-    const schema = portableSchema(tool.inputSchema);
-    const description = tool.description.slice(0, MAX_DESCRIPTION).toWellFormed();
-    return schema && { name: this.nameOf(tool), description, schema };
+  #add(unnamed: Omit<Entry, "alias">): void {
+    const { name } = unnamed.tool;
+    let alias = safeName(name);
+    for (let copy = 2; this.#byAlias.has(alias); copy++) alias = `${safeName(name).slice(0, 58)}_${copy}`;
+    const entry = { ...unnamed, alias };
+    this.entries.push(entry);
+    this.#byAlias.set(alias, entry);
+    this.#byName.set(name, entry);
   }
 }
 
-function safeName(name: string): string {
-  return name.replace(/[^\w-]/g, "_").slice(0, 64) || "_";
+/** Undefined when its schema is one that would fail the whole request. */
+export function specOf({ tool, alias }: Entry): ToolSpec | undefined {
+  const schema = portableSchema(tool.inputSchema);
+  return schema && { name: alias, description: tool.description.slice(0, MAX_DESCRIPTION).toWellFormed(), schema };
 }

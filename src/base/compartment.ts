@@ -11,7 +11,7 @@ import {
   workerPermissions,
 } from "./grants.ts";
 import { MonitoredWorker } from "./monitored_worker.ts";
-import { selfArgv, workerUrl } from "./self.ts";
+import { partUrl, selfArgv } from "./self.ts";
 
 /** The main thread's share of a command's row in policy/compartments.json. */
 export class Compartment {
@@ -29,16 +29,16 @@ export class Compartment {
     }
   }
 
-  /** The start of the argv for a program that the row lists. */
-  program(name: string): string[] {
+  /** The start of the argv for a program that the row lists. For a `$name`, `configured` is what the owner set. */
+  program(name: string, configured: string = name): string[] {
     if (!this.#grant.run?.includes(name)) throw failure("compartment.notGranted", { name });
-    return name === "warrant" ? selfArgv() : [name];
+    return name === "warrant" ? selfArgv() : [configured];
   }
 
   startWorker(name: WorkerName, bindings: Bindings): MonitoredWorker {
     if (!this.#grant.workers?.includes(name)) throw failure("compartment.notGranted", { name });
-    const permissions = workerPermissions(name, bindings);
-    return new MonitoredWorker(new Worker(workerUrl(name), { type: "module", name, deno: { permissions } }));
+    const permissions = workerPermissions(name, { ...bindings, yaml: [decodeURIComponent(partUrl("yaml").pathname)] });
+    return new MonitoredWorker(new Worker(partUrl(name), { type: "module", name, deno: { permissions } }));
   }
 
   /** Gives up what was needed only to get started. Workers that already run keep their grants. */

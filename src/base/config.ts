@@ -1,10 +1,14 @@
-import { failure, unlessMissing } from "./failure.ts";
 import type { Config } from "./config_shape.ts";
+import { failure, unlessMissing } from "./failure.ts";
 
 export type { Config };
 
+export function configPath(home: string): string {
+  return `${home}/config.json`;
+}
+
 export async function readConfig(home: string): Promise<Config> {
-  const path = `${home}/config.json`;
+  const path = configPath(home);
   const info = unlessMissing(() => Deno.statSync(path));
   if (!info) return {};
   if (info.mode! & 0o066) throw failure("config.exposed", { path });

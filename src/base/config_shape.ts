@@ -1,24 +1,71 @@
 import * as z from "zod/mini";
+import { LEVELS, TOOL_PATTERN } from "./narrowing.ts";
 import { Secret } from "./secret.ts";
+import { isRecord } from "./shape.ts";
 import { readUserJson } from "./user_json.ts";
 
-const MAX_BYTES = 1 << 20;
+export const MAX_CONFIG_BYTES = 1 << 20;
 
-const ConfigShape = z.object({
-  provider: z.optional(z.string()),
-  model: z.optional(z.string()),
-  providers: z.optional(z.record(
-    z.string(),
-    z.object({
-      key: z.optional(z.pipe(z.string(), z.transform((key) => key.trim() ? new Secret(key.trim()) : undefined))),
-      context: z.optional(z.int().check(z.gte(256))),
-      idleSeconds: z.optional(z.number().check(z.positive(), z.lte(86_400))),
-    }),
-  )),
+const Text = z.optional(z.string());
+
+/** Built only for a config that has such a part, since this is on the way to every command. */
+const ProviderSettings = z.lazy(() =>
+  z.object({
+    type: z.optional(z.enum(["apikey", "cli", "local"])),
+    key: z.optional(z.pipe(z.string(), z.transform((key) => new Secret(key.trim())))),
+    baseUrl: z.optional(z.string()),
+    context: z.optional(z.int().check(z.gte(256))),
+    vision: z.optional(z.boolean()),
+    idleSeconds: z.optional(z.number().check(z.positive(), z.lte(86_400))),
+  })
+);
+
+/** Strict, because a misspelt limit would be no limit. */
+const Rules = z.lazy(() => {
+  const Patterns = z.optional(z.array(z.string().check(z.regex(TOOL_PATTERN))));
+  return z.strictObject({ policy: z.optional(z.enum(LEVELS)), allow: Patterns, ask: Patterns, deny: Patterns });
+});
+
+const ServerSettings = z.lazy(() =>
+  z.object({
+    type: z.optional(z.enum(["stdio", "http", "streamable-http"])),
+    command: Text,
+    args: z.optional(z.array(z.string())),
+    env: z.optional(z.record(z.string(), z.string())),
+    cwd: Text,
+    url: Text,
+    headers: z.optional(z.record(z.string(), z.string())),
+    disabled: z.optional(z.boolean()),
+  })
+);
+
+const ConfigShape = z.looseObject({
+  language: Text,
+  provider: Text,
+  model: Text,
+  mode: z.optional(z.enum(["auto", "ask"])),
+  providers: z.optional(z.record(z.string(), ProviderSettings)),
+  rules: z.optional(Rules),
+  mcpServers: z.optional(z.record(z.string(), ServerSettings)),
 });
 
 export type Config = z.infer<typeof ConfigShape>;
+export type ServerSettings = z.infer<typeof ServerSettings>;
 
 export function parseConfig(path: string): Config {
-  return readUserJson(path, z.optional(ConfigShape), MAX_BYTES) ?? {};
+  return readUserJson(path, ConfigShape, MAX_CONFIG_BYTES, (value) => withoutBlanks(value ?? {}));
+}
+
+/** Programs that write this file leave `""` or `null` where a person would leave nothing. A variable may be empty. */
+function withoutBlanks(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  const kept = Object.entries(value).filter(([, inner]) =>
+    inner !== null && (typeof inner !== "string" || inner.trim())
+  );
+  return Object.fromEntries(kept.map(([key, inner]) => [key, key === "env" ? inner : withoutBlanks(inner)]));
+}
+
+/** The keys that Warrant keeps and does not use. */
+export function unknownKeys(config: Config): string[] {
+  return Object.keys(config).filter((key) => !Object.hasOwn(ConfigShape.shape, key));
 }

@@ -13,11 +13,14 @@ export function failure(key: TextKey, values?: TextValues, exit?: number): Failu
   return new Failure(t(key, values), exit);
 }
 
-/** The innermost cause as one phrase, without the call and path that Deno appends to a system error. */
+/** The innermost cause as one phrase, without the call, path or request that Deno adds to a system error. */
 export function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   if (error.cause instanceof Error) return reasonOf(error.cause);
-  return error.message.replace(/ \(os error \d+\).*/s, "");
+  return error.message.replace(/ \(os error \d+\).*/s, "").replace(
+    /^error sending request .*?\(\w+\): (tcp connect error: )?/,
+    "",
+  );
 }
 
 export function asFailure(error: unknown): Failure {

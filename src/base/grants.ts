@@ -17,9 +17,19 @@ export type CommandName = keyof typeof policy.commands;
 export type WorkerName = keyof typeof policy.workers;
 export type Bindings = Record<string, string[]>;
 
-export const COMMAND_GRANTS: Record<CommandName, Grant> = policy.commands;
+export const COMMAND_GRANTS: Record<CommandName, Grant> = Object.fromEntries(
+  Object.entries<Grant>(policy.commands).map((
+    [name, grant],
+  ) => [name, { ...grant, env: grant.env?.flatMap(variablesIn) }]),
+) as Record<CommandName, Grant>;
 export const WORKER_GRANTS: Record<WorkerName, Grant> = policy.workers;
 export const UNSANDBOXED: Record<string, string> = policy.unsandboxed;
+
+function variablesIn(entry: string): string[] {
+  return entry.startsWith("@")
+    ? policy.variables.groups[entry.slice(1) as keyof typeof policy.variables.groups]
+    : [entry];
+}
 
 /** Everything that any compartment may do in one class. */
 export function unionOf(kind: PermissionClass): string[] {

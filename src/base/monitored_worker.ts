@@ -1,4 +1,5 @@
 import { asFailure, EXIT, Failure, failure } from "./failure.ts";
+import { chosenTexts } from "./language.ts";
 import type { ToMonitor, ToWorker } from "./worker_messages.ts";
 
 /** All that a Worker may ask for. Each handler parses its own payload. */
@@ -31,7 +32,7 @@ export class MonitoredWorker {
         this.#done.resolve(data.value);
       }
     };
-    this.#send({ kind: "job", job });
+    this.#send({ kind: "job", job, texts: chosenTexts() });
     return this.#done.promise;
   }
 

@@ -7,7 +7,10 @@ import { denoFlags, type WorkerName } from "./grants.ts";
  */
 export const RUNTIME_FLAGS = ["--quiet", "--no-config", "--no-lock", "--no-npm", "--v8-flags=--max-semi-space-size=1"];
 
-export function workerUrl(name: WorkerName): URL {
+/** Each is a file of its own beside the main one. */
+export type Part = WorkerName | "yaml";
+
+export function partUrl(name: Part): URL {
   return new URL(`./${name}.js`, import.meta.url);
 }
 

@@ -5,7 +5,7 @@ import { isRecord } from "./shape.ts";
 
 /** MCP over a unix socket, for clients and servers. The SDK checks the shape of each message. */
 export class SocketTransport implements Transport {
-  onmessage?: (message: JSONRPCMessage) => void;
+  onmessage?: Transport["onmessage"];
   onclose?: () => void;
   /** Why the connection ended, when it was not simply closed. */
   fault?: unknown;

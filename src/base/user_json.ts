@@ -5,7 +5,12 @@ import { parseShape } from "./shape.ts";
 import { readUserFile } from "./user_file.ts";
 
 /** Reads JSON as people type it, comments and trailing commas included. No error quotes the file: it may hold a key. */
-export function readUserJson<T>(path: string, shape: z.ZodMiniType<T>, maxBytes: number): T {
+export function readUserJson<T>(
+  path: string,
+  shape: z.ZodMiniType<T>,
+  maxBytes: number,
+  tidy = (value: unknown): unknown => value,
+): T {
   const text = readUserFile(path, maxBytes);
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -14,5 +19,5 @@ export function readUserJson<T>(path: string, shape: z.ZodMiniType<T>, maxBytes:
     const problem = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
     throw failure("file.notJson", { path, line: lines.length, column: lines.at(-1)!.length + 1, problem });
   }
-  return parseShape(shape, value, (problem) => failure("file.wrongShape", { path, problem }));
+  return parseShape(shape, tidy(value), (problem) => failure("file.wrongShape", { path, problem }));
 }

@@ -65,3 +65,16 @@ export class Bell {
 export function onStopSignal(listener: () => void): void {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, listener);
 }
+
+/** Lets one through at a time, in the order in which they came. */
+export class Turnstile {
+  #lastLeft: Promise<void> = Promise.resolve();
+
+  async enter(): Promise<Disposable> {
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const before = this.#lastLeft;
+    this.#lastLeft = promise;
+    await before;
+    return { [Symbol.dispose]: resolve };
+  }
+}

@@ -1,4 +1,5 @@
 import { asFailure, Failure } from "./failure.ts";
+import { chooseTexts } from "./language.ts";
 import type { ToMonitor, ToWorker } from "./worker_messages.ts";
 
 /** A Worker's only way to anything outside its grant. */
@@ -43,7 +44,10 @@ export function serveJob<Job>(work: (job: Job, monitor: Monitor) => unknown): vo
   }
 
   scope.onmessage = ({ data }) => {
-    if (data.kind === "job") return void perform(data.job as Job);
+    if (data.kind === "job") {
+      chooseTexts(data.texts);
+      return void perform(data.job as Job);
+    }
     if (data.kind === "stop") return stop.abort();
     const answer = waiting.get(data.id);
     waiting.delete(data.id);

@@ -1,3 +1,5 @@
+import type { Texts } from "./language.ts";
+
 /** A Failure as it crosses between threads. */
 export interface FailureData {
   message: string;
@@ -5,7 +7,7 @@ export interface FailureData {
 }
 
 export type ToWorker =
-  | { kind: "job"; job: unknown }
+  | { kind: "job"; job: unknown; texts?: Texts }
   | { kind: "stop" }
   | { kind: "answer"; id: number; value?: unknown; failure?: FailureData };
 

@@ -1,13 +1,8 @@
 // Reaching a SentinelDesk that runs under docker.
 import type { Compartment } from "../base/compartment.ts";
-import { failure, reasonOf, unlessMissing } from "../base/failure.ts";
-import { makePrivateFolder, variables } from "../base/home.ts";
-import { t } from "../base/language.ts";
-import { narrate } from "../base/output.ts";
-import { listenPrivately } from "../base/socket.ts";
-import { oneLine } from "../base/text.ts";
-import { capture, endGroup, start } from "../guard/executor.ts";
-import type { FoundDesktop } from "./find_desktop.ts";
+import { variables } from "../base/home.ts";
+import { capture } from "../guard/executor.ts";
+import { Bridge } from "./bridge.ts";
 
 const ANSWER_MS = 3000;
 const SOCKET_IN_CONTAINER = "/run/sentineldesk/mcp.sock";
@@ -25,40 +20,24 @@ export async function findVolume(compartment: Compartment): Promise<string | und
   return answer?.exitCode === 0 && path?.startsWith("/") ? path : undefined;
 }
 
-/** Joins `docker exec` to a private socket, so that the engine still starts no program. */
-export function containerBridge(compartment: Compartment, home: string, name: string, inner?: string): FoundDesktop {
-  const socket = `${home}/run/${Deno.pid}.sock`;
-  const bridge = ["sentineldesk", "-mcp-stdio", "-mcp-sock", inner ?? SOCKET_IN_CONTAINER];
-  const argv = [...compartment.program("docker"), "exec", "-i", "-u", "sentineldesk", name, ...bridge];
-  let docker: Deno.ChildProcess | undefined;
-  const removeSocket = (): void => unlessMissing(() => Deno.removeSync(socket));
-
-  function open(): void {
-    makePrivateFolder(`${home}/run`);
-    removeSocket();
-    try {
-      docker = start({ argv, env: variables(DOCKER_VARIABLES), stdin: "piped", stdout: "piped", stderr: "piped" });
-    } catch (error) {
-      throw failure("docker.cannotRun", { reason: reasonOf(error) });
-    }
-    void relay(listenPrivately(socket), docker);
-  }
-
-  return {
-    socket,
-    prepare: () => Promise.try(open),
-    [Symbol.dispose](): void {
-      if (docker) endGroup(docker);
-      removeSocket();
-    },
-  };
-}
-
-async function relay(listener: Deno.Listener, docker: Deno.ChildProcess): Promise<void> {
-  const complaint = docker.stderr.text();
-  using engine = await listener.accept();
-  listener.close();
-  engine.readable.pipeTo(docker.stdin, { preventCancel: true }).catch(() => {});
-  await docker.stdout.pipeTo(engine.writable, { preventClose: true }).catch(() => {});
-  if ((await complaint).trim()) narrate(t("docker.said", { text: oneLine(await complaint, 400) }), "yellow");
+/** `inner` is the socket's path inside the container. */
+export function containerBridge(
+  compartment: Compartment,
+  home: string,
+  name: string,
+  inner: string = SOCKET_IN_CONTAINER,
+): Bridge {
+  const argv = [
+    ...compartment.program("docker"),
+    "exec",
+    "-i",
+    "-u",
+    "sentineldesk",
+    name,
+    "sentineldesk",
+    "-mcp-stdio",
+    "-mcp-sock",
+    inner,
+  ];
+  return new Bridge(home, "docker", { argv, env: variables(DOCKER_VARIABLES) });
 }

@@ -13,6 +13,16 @@ export const FLAGS = {
   read: "DIR",
   offline: "",
   "max-turns": "N",
+  "max-cost": "DOLLARS",
+  "max-time": "TIME",
+  role: "ROLE",
+  policy: "LEVEL",
+  deny: "TOOLS",
+  mode: "MODE",
+  tools: "N",
+  language: "CODE",
+  format: "FORMAT",
+  request: "N",
   resume: "ID",
   "idle-timeout": "SECONDS",
   "room-wait": "SECONDS",
@@ -27,7 +37,9 @@ export const FLAGS = {
 export type FlagName = keyof typeof FLAGS;
 
 /** `-run "goal"` means `run "goal"`. */
-const COMMAND_FLAG = /^--(run)(?:=(.*))?$/s;
+const COMMAND_FLAG = /^--(run|doctor)(?:=(.*))?$/s;
+
+const LONGEST_TIME_SECONDS = 7 * 86_400;
 
 export function usageError(key: TextKey, values?: TextValues): Failure {
   return failure(key, values, EXIT.usage);
@@ -54,7 +66,7 @@ export class CommandLine {
 
   /** A flag that would do nothing is an error: the user meant something by it. */
   allow(command: string, flags: readonly FlagName[]): void {
-    const stray = [...this.#values.keys()].find((name) => !flags.includes(name as FlagName));
+    const stray = [...this.#values.keys()].find((name) => name !== "language" && !flags.includes(name as FlagName));
     if (stray) throw usageError("usage.strayFlag", { flag: `--${stray}`, command });
   }
 
@@ -80,6 +92,32 @@ export class CommandLine {
   count(name: FlagName, least: number): number | undefined {
     const text = this.text(name);
     return text === undefined ? undefined : wholeNumber(text, `--${name}`, least);
+  }
+
+  oneOf<Word extends string>(name: FlagName, words: readonly Word[]): Word | undefined {
+    const text = this.text(name);
+    if (text === undefined || words.includes(text as Word)) return text as Word | undefined;
+    throw usageError("usage.notOneOf", { flag: `--${name}`, text, words: words.join(", ") });
+  }
+
+  /** `0.50` or `$0.50`. A comma is refused, since `1,000` could be one or a thousand. */
+  dollars(name: FlagName): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const amount = Number(/^\$?(\d*\.?\d+)$/.exec(text)?.[1]);
+    if (!(amount > 0)) throw usageError("usage.notDollars", { flag: `--${name}`, text });
+    return amount;
+  }
+
+  /** `90`, `90s`, `5m` or `1h30m`. */
+  seconds(name: FlagName): number | undefined {
+    const text = this.text(name);
+    if (text === undefined) return undefined;
+    const [, hours = 0, minutes = 0, seconds = 0] = /^(?:([\d.]+)h)?(?:([\d.]+)m(?:in)?)?(?:([\d.]+)s?)?$/.exec(text) ??
+      [];
+    const total = Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+    if (!(total > 0 && total <= LONGEST_TIME_SECONDS)) throw usageError("usage.notTime", { flag: `--${name}`, text });
+    return total;
   }
 
   /** Refuses any word after the first `count`. */

@@ -1,37 +1,48 @@
+import { agentStore, toTrailEvent } from "../agent/record.ts";
 import type { Compartment } from "../base/compartment.ts";
 import { failure } from "../base/failure.ts";
+import { homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print, printJson, table } from "../base/output.ts";
 import { oneLine } from "../base/text.ts";
 import { costPhrase } from "../faces/wording.ts";
 import { askReader } from "./ask_reader.ts";
 import { type CommandLine, wholeNumber } from "./flags.ts";
-import type { ListedRun } from "./reader.ts";
+import type { ListedRun } from "./reading/all_runs.ts";
 
 const DEFAULT_LIMIT = 50;
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<void> {
+  if (line.words[0] === "forget") return await forget(line, compartment);
   line.endsAfter(1);
-  const [id] = line.words;
   const isJson = line.has("json");
-  if (id === undefined) return await list(compartment, line.count("limit", 1) ?? DEFAULT_LIMIT, isJson);
+  const number = line.count("request", 1);
+  if (line.words.length === 0 && number === undefined) return await listRuns(line, compartment, isJson);
+  const id = wholeNumber(line.words[0] ?? "", "ID", 0);
+  if (number !== undefined) return print(await askReader(compartment, "request", { id, number }));
 
-  const { run, items, fault } = await askReader(
-    compartment,
-    isJson ? "events" : "transcript",
-    wholeNumber(id, "ID", 0),
-  );
+  const { run, items, fault } = await askReader(compartment, isJson ? "events" : "transcript", id);
   if (isJson) printJson({ run, events: items, fault });
   else print(items.join("\n"));
   if (fault) throw failure("history.untrusted", { fault });
 }
 
-async function list(compartment: Compartment, limit: number, isJson: boolean): Promise<void> {
+export async function listRuns(line: CommandLine, compartment: Compartment, isJson: boolean): Promise<void> {
+  const limit = line.count("limit", 1) ?? DEFAULT_LIMIT;
   const runs = await askReader(compartment, "list", limit + 1);
   if (isJson) printJson(runs.slice(0, limit));
   else if (runs.length === 0) narrate(t("history.empty"));
   else print(table([t("history.columns").split("|"), ...runs.slice(0, limit).map(toRow)]));
   if (runs.length > limit) narrate(t("history.more", { limit }), "dim");
+}
+
+/** The one reading command that goes on to write, so it keeps its rights. */
+async function forget(line: CommandLine, compartment: Compartment): Promise<void> {
+  line.endsAfter(2);
+  const { run, event } = await askReader(compartment, "remnant", wholeNumber(line.words[1] ?? "", "ID", 0), () => {});
+  const { forgetRun } = await import("../trail/forget.ts");
+  await forgetRun(agentStore(homePath()), run, toTrailEvent(event));
+  narrate(t("history.forgot", { run }));
 }
 
 function toRow(run: ListedRun): string[] {

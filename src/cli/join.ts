@@ -4,6 +4,7 @@ import { t } from "../base/language.ts";
 import { LineSplitter } from "../base/lines.ts";
 import { narrate, print } from "../base/output.ts";
 import { type OwnerRequest, type Prompt, View } from "../desktop/owner_messages.ts";
+import { isYes } from "./person.ts";
 
 const MAX_TYPED_LINE = 65_536;
 
@@ -41,6 +42,8 @@ function requestFor(typed: string, prompt: Prompt | undefined): OwnerRequest | u
   if (!prompt || !typed) return undefined;
   const answer = prompt.kind === "question"
     ? prompt.options?.[Number(typed) - 1] ?? typed
-    : t("join.yesWords").split(" ").includes(typed.toLowerCase()) && "yes" || "no";
+    : isYes(typed)
+    ? "yes"
+    : "no";
   return { op: "answer", prompt: prompt.id, answer };
 }

@@ -13,6 +13,7 @@ const GROUPS: { flags: FlagName[]; replacedBy?: FlagName[] }[] = [
   { flags: ["provider", "model", "offline"], replacedBy: ["provider"] },
   { flags: ["root", "read"] },
   { flags: ["sock", "container"] },
+  ...(["role", "policy", "deny", "mode"] as const).map((flag) => ({ flags: [flag] })),
 ];
 
 /** What a run records for one that carries it on. Paths are made absolute, and the model is added when it is known. */

@@ -11,6 +11,10 @@ import type { CommandLine } from "./flags.ts";
 /** A program left in the background keeps the pipes open, so their end cannot be waited for. */
 const DRAIN_MS = 100;
 const CANNOT_START = 126;
+/** A program such as `timeout` leaves its parent's group, and stays in its session. `$1` is the session. */
+const END_SESSION = `for stat in /proc/[0-9]*/stat; do
+  read -r line < "$stat" && fields=(\${line##*) }) && [ "\${fields[3]}" = "$1" ] && kill -9 "\${line%% *}"
+done`;
 
 export async function main(_line: CommandLine, compartment: Compartment): Promise<void> {
   const bash = compartment.program("bash");
@@ -41,10 +45,15 @@ export async function main(_line: CommandLine, compartment: Compartment): Promis
     return code;
   }
 
+  function end(child: Deno.ChildProcess): void {
+    endGroup(child);
+    start({ argv: [...bash, "-c", END_SESSION, "bash", String(child.pid)], env: ENVIRONMENT });
+  }
+
   await channel.receive((message) => {
     const order = Order.parse(message);
     const { id } = order;
-    if ("kill" in order) return children.has(id) ? endGroup(children.get(id)!) : undefined;
+    if ("kill" in order) return children.has(id) ? end(children.get(id)!) : undefined;
     perform(order)
       .catch((error) => report({ id, stream: "stderr", text: reasonOf(error) }).then(() => CANNOT_START))
       .then((exitCode) => report({ id, exitCode }))

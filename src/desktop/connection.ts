@@ -6,21 +6,25 @@ import * as z from "zod";
 import { EVENT_METHOD, KEYS, POLICY_METHOD } from "../base/desktop_protocol.ts";
 import { reasonOf } from "../base/failure.ts";
 import { JsonChannel } from "../base/json_channel.ts";
+import { LEVELS, Narrowing, TOOL_PATTERN } from "../base/narrowing.ts";
 import { parseShape } from "../base/shape.ts";
 import { SocketTransport } from "../base/socket_transport.ts";
 import { VERSION } from "../base/version.ts";
 import { onAbort } from "../base/waiting.ts";
 import { admit, listedTools } from "./gate.ts";
-import { Narrowing, PolicyRequest } from "./narrowing.ts";
 import { type Call, Picture, ToolError } from "./tool.ts";
 import { TOOLS } from "./tools/catalogue.ts";
 
 const SERVER_INFO = { name: "warrant-desktop", version: VERSION };
 const MAX_LINE = 16 << 20;
+const MAX_PATTERNS = 1000;
 const PROGRESS_MS = 2000;
 
 const Label = z.string().optional().catch(undefined);
 const Greeting = z.object({ clientInfo: z.object({ name: Label, version: Label }) });
+const Patterns = z.string().default("").transform((list) => list.split(",").map((name) => name.trim()).filter(Boolean))
+  .pipe(z.array(z.string().regex(TOOL_PATTERN)).max(MAX_PATTERNS));
+const PolicyRequest = z.object({ level: z.enum([...LEVELS, ""]).optional(), deny: Patterns, allow: Patterns });
 const CallRequest = z.object({
   name: z.string(),
   arguments: z.record(z.string(), z.unknown()).nullish(),

@@ -3,6 +3,7 @@ import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { failure } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { programPaths } from "../base/self.ts";
+import { proveSandbox } from "../guard/canary.ts";
 import { explainingRefusal, rootRules } from "../guard/root_rules.ts";
 import { kindOf } from "../guard/roots.ts";
 import { planSandbox, type Sandbox, SANDBOX_UID } from "../guard/sandbox.ts";
@@ -29,18 +30,30 @@ const ETC = {
 
 const COVER = "# Warrant's sandbox hides this file, because it may hold credentials or reach outside.\n";
 
-function missingPackages(): string[] {
-  const folders = SYSTEM_PATH.split(":");
-  return Object.entries(PROGRAMS).filter(([program]) => !folders.some((folder) => kindOf(`${folder}/${program}`)))
-    .map(([, name]) => name);
+/** Not the user's PATH, which may hold a folder that a sandbox has written to. */
+export const BWRAP_ENVIRONMENT = { PATH: SYSTEM_PATH, DENO_DIR: "/tmp/.deno" };
+
+function checkPrograms(): void {
+  if (Deno.build.os !== "linux") throw failure("desktop.linuxOnly");
+  const isInstalled = (program: string): boolean =>
+    SYSTEM_PATH.split(":").some((folder) => kindOf(`${folder}/${program}`));
+  const missing = Object.entries(PROGRAMS).filter(([program]) => !isInstalled(program)).map(([, name]) => name);
+  if (missing.length > 0) throw failure("desktop.missingPrograms", { packages: missing.join(" ") });
+}
+
+/** Shows that a desktop could start here, without touching one that runs. */
+export async function proveBareSandbox(bwrap: string[], warrantHome: string): Promise<void> {
+  checkPrograms();
+  const bare = planSandbox(
+    { roots: [], reads: [], program: [], supplies: [], cover: "", cwd: "/" },
+    rootRules(warrantHome),
+  );
+  await proveSandbox([...bwrap, ...bare.arguments], BWRAP_ENVIRONMENT, warrantHome);
 }
 
 /** Writes the sandbox's own files, and plans it. */
 export function prepareEnclosure(layout: Layout, warrantHome: string, { roots, reads }: DesktopSettings): Sandbox {
-  if (Deno.build.os !== "linux") throw failure("desktop.linuxOnly");
-  const missing = missingPackages();
-  if (missing.length > 0) throw failure("desktop.missingPrograms", { packages: missing.join(" ") });
-
+  checkPrograms();
   [layout.home, layout.assets, layout.sharedSockets].forEach(makePrivateFolder);
   for (const [name, text] of Object.entries({ ...ETC, bashrc, openbox, tmux, cover: COVER })) {
     Deno.writeTextFileSync(`${layout.assets}/${name}`, text, { mode: 0o600 });

@@ -1,6 +1,6 @@
 // The checks on a call, in the protocol's order: existence, policy, arguments, controls, approval.
 import { parseShape } from "../base/shape.ts";
-import type { Narrowing } from "./narrowing.ts";
+import type { Narrowing } from "../base/narrowing.ts";
 import type { Room } from "./room.ts";
 import { type DesktopTool, SPEAKS, ToolError } from "./tool.ts";
 import { TOOLS } from "./tools/catalogue.ts";

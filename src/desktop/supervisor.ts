@@ -12,15 +12,13 @@ import { onStopSignal, sleep, within } from "../base/waiting.ts";
 import { proveSandbox } from "../guard/canary.ts";
 import { start } from "../guard/executor.ts";
 import { holdPlaceholders, removePlaceholders } from "../guard/placeholders.ts";
-import { prepareEnclosure } from "./enclosure.ts";
-import { INSIDE, type Layout, layoutOf, SYSTEM_PATH } from "./layout.ts";
+import { BWRAP_ENVIRONMENT, prepareEnclosure } from "./enclosure.ts";
+import { INSIDE, type Layout, layoutOf } from "./layout.ts";
 import type { ServerJob } from "./server.ts";
 
 const MAX_SOCKET_PATH = 107;
 const LOCK_WAIT = { ms: 30_000, stepMs: 20 };
 const WIND_UP_MS = 2000;
-/** Not the user's PATH, which may hold a folder that a sandbox has written to. */
-const BWRAP_ENVIRONMENT = { PATH: SYSTEM_PATH, DENO_DIR: "/tmp/.deno" };
 
 export interface Service {
   home: string;

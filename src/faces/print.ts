@@ -2,10 +2,10 @@
 import type { Bill } from "../agent/bill.ts";
 import type { LiveEvent, RunEvent } from "../agent/events.ts";
 import { t } from "../base/language.ts";
-import { narrate, print, printJson } from "../base/output.ts";
+import { narrate, print, printJson, type Style } from "../base/output.ts";
 import { oneLine } from "../base/text.ts";
 import type { Receipt } from "../trail/writer.ts";
-import { billPhrase, callPhrase, modelPhrase, resultText, retryPhrase } from "./wording.ts";
+import { agentPrefix, callPhrase, endPhrase, modelPhrase, resultText, retryPhrase } from "./wording.ts";
 
 const WIDTH = 160;
 
@@ -26,24 +26,30 @@ export const JSON_FACE: Face = {
 
 export const TEXT_FACE: Face = {
   recorded(event, { run }, bill): void {
+    const say = (text: string, style?: Style): void => narrate(agentPrefix(event) + text, style);
     switch (event.kind) {
       case "started":
-        return narrate(t("face.started", { run, model: modelPhrase(event), socket: event.socket }), "dim");
+        return say(t("face.started", { run, model: modelPhrase(event), socket: event.socket }), "dim");
       case "turn":
-        return event.reply.calls.length > 0 && event.reply.text.trim() ? narrate(event.reply.text.trim()) : undefined;
+        return event.reply.calls.length > 0 && event.reply.text.trim() ? say(event.reply.text.trim()) : undefined;
       case "retry":
-        return narrate(retryPhrase(event), "yellow");
+        return say(retryPhrase(event), "yellow");
       case "call":
-        return event.by === "model" ? narrate(`> ${callPhrase(event, WIDTH)}`, "bold") : undefined;
+        return event.by === "model" ? say(`> ${callPhrase(event, WIDTH)}`, "bold") : undefined;
+      case "substituted":
+        return say(`  ${t("face.substituted", { name: event.name, twin: event.twin })}`, "dim");
       case "refused":
-        return narrate(`  [${event.denial}] ${oneLine(event.text, WIDTH)}`, "yellow");
+        return say(`  [${event.denial}] ${oneLine(event.text, WIDTH)}`, "yellow");
       case "result":
-        if (event.by === "model") narrate(`  ${oneLine(resultText(event), WIDTH)}`, event.denial ? "yellow" : "dim");
-        return;
+        return event.by === "model"
+          ? say(`  ${oneLine(resultText(event), WIDTH)}`, event.denial ? "yellow" : "dim")
+          : undefined;
+      case "folded":
+        return say(t("face.folded"), "dim");
       case "ended":
         if (event.answer?.trim()) print(event.answer.trimEnd());
-        if (event.reason) narrate(event.reason, "red");
-        return narrate(t("face.ended", { run, outcome: t(`outcome.${event.outcome}`), bill: billPhrase(bill) }), "dim");
+        if (event.reason) say(event.reason, "red");
+        return say(endPhrase(run, bill), "dim");
     }
   },
   live(event): void {

@@ -2,12 +2,16 @@
 import type { RunEvent } from "../agent/events.ts";
 import { t } from "../base/language.ts";
 import { oneLine } from "../base/text.ts";
-import { callPhrase, modelPhrase, resultText, retryPhrase, tokensPhrase } from "./wording.ts";
+import { agentPrefix, callPhrase, modelPhrase, resultText, retryPhrase, tokensPhrase } from "./wording.ts";
 
 const CLIP = { lines: 12, width: 200 };
 
 /** The lines for one event. What a model or tool said is indented, so it cannot pass for a heading. */
 export function transcriptLines(event: RunEvent, at: string): string[] {
+  return linesOf(event, at).map((line) => line && agentPrefix(event) + line);
+}
+
+function linesOf(event: RunEvent, at: string): string[] {
   switch (event.kind) {
     case "started":
       return [
@@ -19,12 +23,27 @@ export function transcriptLines(event: RunEvent, at: string): string[] {
     case "offered":
       return [
         ...event.system === undefined ? [] : [t("history.system"), ...indented(event.system.split("\n"))],
-        t("history.offered", { names: event.tools.map(({ name }) => name).join(", ") }),
+        t("history.offered", {
+          names: [...event.tools.map(({ name }) => name), ...event.described?.names ?? []].join(", "),
+        }),
       ];
+    case "briefed":
+      return [t("history.note"), ...indented(clipped(Object.values(event.items).join("\n")))];
+    case "delegated":
+      return [t("history.task"), ...indented(clipped(event.task))];
+    case "request":
+      return ["", t("history.request", { request: event.request })];
+    case "substituted":
+      return [`    ${t("face.substituted", { name: event.name, twin: event.twin })}`];
+    case "approval":
+      return [`    ${t(`face.approval.${event.answer}`)}`];
+    case "folded":
+      return ["", t("face.folded"), ...indented(clipped(JSON.stringify(event.fold, null, 1)))];
+    case "forgotten":
+      return [t("history.forgotten")];
     case "turn": {
       const { usage, reasoning, text } = event.reply;
       return [
-        "",
         t("history.turn", { turn: event.turn, tokens: usage ? tokensPhrase(usage) : t("history.noTokens") }),
         ...reasoning ? [`  ${t("history.reasoning")}`, ...indented(clipped(reasoning))] : [],
         ...text.trim() ? [`  ${t("history.said")}`, ...indented(clipped(text))] : [],

@@ -1,18 +1,20 @@
 // Phrases that every face uses for a run's events and cost.
 import type { Bill } from "../agent/bill.ts";
-import type { EventOf } from "../agent/events.ts";
+import type { EventOf, RunEvent } from "../agent/events.ts";
 import type { RunSummary } from "../agent/record.ts";
 import { t } from "../base/language.ts";
 import { oneLine } from "../base/text.ts";
 import { outputOf } from "../mcp/outcome.ts";
-import { promptTokens } from "../providers/models.ts";
-import type { Usage } from "../providers/provider.ts";
+import { promptTokens, type Usage } from "../providers/usage.ts";
 
 export function modelPhrase({ provider, model }: Pick<RunSummary, "provider" | "model">): string {
   return provider === "script" ? t("face.script", { model }) : `${provider} ${model}`;
 }
 
-export function callPhrase({ name, arguments: args }: EventOf<"call">, limit: number): string {
+export function callPhrase(
+  { name, arguments: args }: Pick<EventOf<"call">, "name" | "arguments">,
+  limit: number,
+): string {
   const given = JSON.stringify(args) ?? "{}";
   return oneLine(given === "{}" ? name : `${name} ${given}`, limit);
 }
@@ -33,14 +35,25 @@ export function tokensPhrase(usage: Usage): string {
 }
 
 /** An unknown rate is `?` and never 0. */
-export function costPhrase(dollars: number | undefined, { isFree, uncounted }: RunSummary): string {
-  if (isFree) return "$0";
-  if (dollars === undefined) return "$?";
-  const amount = `$${dollars.toFixed(dollars > 0 && dollars < 0.001 ? 6 : 4)}`;
-  return uncounted > 0 ? t("face.atLeast", { amount }) : amount;
+export function dollarsPhrase(dollars: number | undefined): string {
+  return dollars === undefined ? "$?" : dollars === 0 ? "$0" : `$${dollars.toFixed(dollars < 0.001 ? 6 : 4)}`;
 }
 
-export function billPhrase({ summary, dollars }: Bill): string {
-  const { turns, calls, usage } = summary!;
-  return t("face.bill", { turns, calls, tokens: tokensPhrase(usage), cost: costPhrase(dollars, summary!) });
+export function costPhrase(
+  dollars: number | undefined,
+  { isFree, uncounted }: Pick<RunSummary, "isFree" | "uncounted">,
+): string {
+  const amount = dollarsPhrase(dollars);
+  return uncounted > 0 && !isFree && dollars !== undefined ? t("face.atLeast", { amount }) : amount;
+}
+
+export function endPhrase(run: number, { summary, dollars }: Bill): string {
+  const { turns, calls, usage, outcome = "open" } = summary!;
+  const cost = costPhrase(dollars, summary!);
+  return t("face.ended", { run, outcome: t(`outcome.${outcome}`), turns, calls, tokens: tokensPhrase(usage), cost });
+}
+
+/** Marks a sub-agent's events. */
+export function agentPrefix(event: RunEvent): string {
+  return "agent" in event && event.agent !== undefined ? `(${t("face.agent", { agent: event.agent })}) ` : "";
 }

@@ -45,3 +45,9 @@ export async function capture(launch: Launch, timeoutMs: number): Promise<Captur
   const decoder = new TextDecoder();
   return { exitCode: timedOut ? null : code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
 }
+
+/** Gives a program that the owner asked for their own terminal, and gives its exit code. */
+export async function runInForeground({ argv: [program, ...args], env }: Launch): Promise<number> {
+  const pipes = { stdin: "inherit", stdout: "inherit", stderr: "inherit" } as const;
+  return (await new Deno.Command(program!, { args, env, clearEnv: true, ...pipes }).spawn().status).code;
+}

@@ -10,6 +10,8 @@ export interface Tool {
   inputSchema: JsonObject;
   /** False unless the server says otherwise. */
   isReadOnly: boolean;
+  /** True for any change, unless the server says otherwise. */
+  isDangerous: boolean;
   requiresControl: boolean;
   /** Absent on a server that is not a desktop. */
   visibility?: string;
@@ -34,6 +36,7 @@ export function toTool({ name, description, inputSchema, annotations }: z.infer<
     description: description ?? "",
     inputSchema: inputSchema ?? { type: "object" },
     isReadOnly: annotations?.readOnlyHint === true,
+    isDangerous: annotations?.readOnlyHint !== true && annotations?.destructiveHint !== false,
     requiresControl: annotations?.[KEYS.requiresControl] === true,
     visibility: typeof visibility === "string" ? visibility : undefined,
     timeoutMs: typeof timeoutMs === "number" ? timeoutMs : undefined,
@@ -44,5 +47,12 @@ export function toTool({ name, description, inputSchema, annotations }: z.infer<
 export function changesThings(tool: Tool, args: JsonObject): boolean {
   const { always, withArguments } = policy.readsWithEffects;
   const triggers = Object.entries(withArguments).find(([name]) => name === tool.name)?.[1] ?? [];
-  return !tool.isReadOnly || always.includes(tool.name) || triggers.some((argument) => args[argument]);
+  return !tool.isReadOnly || always.includes(tool.name) ||
+    triggers.some((argument) => args[argument] && args[argument] !== "inline");
+}
+
+/** A tool that may change things and does not say where counts as reaching the display. */
+export function reachesDisplay({ name, visibility, isReadOnly, requiresControl }: Tool): boolean {
+  return requiresControl || policy.readsScreen.names.includes(name) ||
+    (visibility ? visibility !== "hidden" : !isReadOnly);
 }

@@ -4,7 +4,7 @@ import { type Outcome, textOf } from "./outcome.ts";
 const ADVICE = new Map(Object.entries({
   policy: "Refused by policy, and not run. This is final: do not retry it or look for a way round.",
   room: "Not run: a person has the controls, and kept them while Warrant waited. It may work later.",
-  approval: "Not run: no person approved it. Do not repeat it unprompted; ask, or do other work.",
+  approval: "Not run: no person approved this call. Do not repeat it unprompted; ask, or do other work.",
   emergency: "Not run: a person stopped the agent. Do not look for another route.",
   unknown_tool: "There is no such tool. Look for the real name.",
   bad_arguments: "Not run. Correct the arguments and call again.",

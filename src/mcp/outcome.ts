@@ -60,3 +60,8 @@ function toContent(block: Record<string, unknown>): Content {
   }
   return { type: "text", text: JSON.stringify(block) };
 }
+
+/** A command that fails is not a failed call, so its exit code is looked at too. */
+export function hasFailed({ denial, content }: Outcome): boolean {
+  return denial !== undefined || /^\{.*"exit_code": ?(?!0\b)-?\d/s.test(textOf(content));
+}

@@ -1,18 +1,21 @@
 import { Client } from "@modelcontextprotocol/sdk/client";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
 // @ts-types="@modelcontextprotocol/sdk/types"
 import { ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod/mini";
-import { type DesktopSettings, EVENT_METHOD, KEYS } from "../base/desktop_protocol.ts";
+import { type DesktopSettings, EVENT_METHOD, KEYS, POLICY_METHOD } from "../base/desktop_protocol.ts";
 import { Failure, failure, reasonOf } from "../base/failure.ts";
 import { JsonChannel } from "../base/json_channel.ts";
+import { type Level, LEVELS } from "../base/narrowing.ts";
 import { parseShape } from "../base/shape.ts";
 import { SocketTransport } from "../base/socket_transport.ts";
+import { oneLine } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import { onAbort, within } from "../base/waiting.ts";
 import { type JsonObject, ListedTool, type Tool, toTool } from "./catalogue.ts";
 import { CallResult, type Outcome, textOutcome, toOutcome } from "./outcome.ts";
 
-const MAX_INCOMING_LINE = 128 << 20;
+export const MAX_INCOMING_LINE = 128 << 20;
 /** A desktop ends the connection at 16 MiB, and a character can take three bytes. */
 const MAX_ARGUMENTS_LENGTH = 5 << 20;
 const MAX_TOOLS = 10_000;
@@ -31,7 +34,9 @@ const Greeting = z.object({
   }),
 });
 
-/** Labels for the server's log. */
+const PolicyReply = z.object({ level: z.string(), deny: z.nullish(z.array(z.string())) });
+
+/** Labels for a desktop's log. Other servers are not told the goal. */
 export interface Task {
   id: string;
   goal: string;
@@ -42,6 +47,8 @@ export interface CallOptions {
   onProgress?(message: string): void;
 }
 
+type Wire = Transport & Partial<Pick<SocketTransport, "channel" | "fault">>;
+
 /** One connection to an MCP server, with or without a desktop's extensions. */
 export class Session {
   readonly #client = new Client({ name: "warrant", version: VERSION });
@@ -51,19 +58,49 @@ export class Session {
   onEvent?: (event: JsonObject) => void;
   onClose?: (reason: string) => void;
 
-  private constructor(private readonly transport: SocketTransport, private readonly task: Task) {}
+  private constructor(private readonly transport: Wire, private readonly task: Task | undefined) {}
 
-  static async open(path: string, task: Task, signal: AbortSignal): Promise<Session> {
+  static async open(path: string, task: Task | undefined, signal: AbortSignal): Promise<Session> {
     try {
       const socket = await Deno.connect({ transport: "unix", path });
-      const session = new Session(new SocketTransport(new JsonChannel(socket, MAX_INCOMING_LINE)), task);
-      using _abort = onAbort(signal, () => session.transport.close());
-      await session.#greet();
-      await session.#listTools();
-      return session;
+      return await Session.over(new SocketTransport(new JsonChannel(socket, MAX_INCOMING_LINE)), task, signal);
     } catch (error) {
-      throw error instanceof Failure ? error : failure("mcp.handshake", { path, reason: reasonOf(error) });
+      throw error instanceof Failure
+        ? error
+        : Object.assign(failure("mcp.handshake", { path, reason: reasonOf(error) }), { cause: error });
     }
+  }
+
+  static async over(
+    transport: Wire,
+    task: Task | undefined,
+    signal: AbortSignal,
+    greetingMs = HANDSHAKE_MS,
+  ): Promise<Session> {
+    const session = new Session(transport, task);
+    using _abort = onAbort(signal, () => transport.close());
+    await session.#greet(greetingMs);
+    await session.#listTools();
+    return session;
+  }
+
+  get isDesktop(): boolean {
+    return this.tools.some(({ name, visibility }) => visibility || name === "request_control");
+  }
+
+  /**
+   * Narrows this connection on the server. False when the server knows nothing of policies. A desktop ignores in silence
+   * what it does not understand, so its reply is checked.
+   */
+  async narrow(level: Level, deny: string[]): Promise<boolean> {
+    const request = { method: POLICY_METHOD, params: { level, deny: deny.join(","), allow: "" } };
+    const reply = await this.#client.request(request, Unchecked, { timeout: HANDSHAKE_MS }).catch((error) => error);
+    if (reply instanceof McpError && reply.code === ErrorCode.MethodNotFound) return false;
+    const applied = PolicyReply.safeParse(reply).data;
+    const isAsNarrow = applied && LEVELS.indexOf(applied.level as Level) >= LEVELS.indexOf(level);
+    if (isAsNarrow && deny.every((pattern) => applied.deny?.includes(pattern))) return true;
+    const answer = reply instanceof Error ? reasonOf(reply) : JSON.stringify(reply);
+    throw failure("mcp.policyIgnored", { asked: JSON.stringify({ level, deny }), answer: oneLine(answer, 300) });
   }
 
   /** In its discovery mode a SentinelDesk lists a dozen tools, and keeps the rest callable. */
@@ -81,7 +118,8 @@ export class Session {
     // The SDK never lets go of a signal, and would later cancel every call that had shared it.
     const thisCall = new AbortController();
     using _abort = options.signal && onAbort(options.signal, () => thisCall.abort("stopped"));
-    const _meta = { [KEYS.taskId]: this.task.id, [KEYS.goal]: this.task.goal.slice(0, 300).toWellFormed() };
+    const _meta = this.task &&
+      { [KEYS.taskId]: this.task.id, [KEYS.goal]: this.task.goal.slice(0, 300).toWellFormed() };
     const asked = typeof args.timeout_ms === "number" ? args.timeout_ms : 0;
     try {
       const result = await this.#client.request(
@@ -108,11 +146,11 @@ export class Session {
   /** Lets a cancellation reach the server before the socket closes. */
   async close(): Promise<void> {
     this.onClose = undefined;
-    await within(1000, this.transport.channel.flushed());
+    await within(1000, Promise.resolve(this.transport.channel?.flushed()));
     await this.transport.close();
   }
 
-  async #greet(): Promise<void> {
+  async #greet(timeout: number): Promise<void> {
     // The SDK does not expose the greeting's `_meta`.
     let greeting: unknown;
     this.transport.onmessage = (message) => {
@@ -121,11 +159,12 @@ export class Session {
     this.#client.onclose = () => this.onClose?.(reasonOf(this.transport.fault ?? "closed"));
     this.#client.fallbackNotificationHandler = ({ method, params }) =>
       Promise.resolve(method === EVENT_METHOD ? this.onEvent?.(params ?? {}) : undefined);
-    await this.#client.connect(this.transport, { timeout: HANDSHAKE_MS });
+    await this.#client.connect(this.transport, { timeout });
     this.settings = Greeting.safeParse(greeting).data?.result._meta[KEYS.settings];
   }
 
   async #listTools(): Promise<void> {
+    if (this.#client.getServerCapabilities()?.tools === undefined && !this.task) return;
     const tools = new Map<string, Tool>();
     const cursors = new Set<string>();
     for (let cursor: string | undefined;;) {

@@ -2,12 +2,14 @@
 import type { Anthropic } from "@anthropic-ai/sdk";
 import { failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
-import { Secret } from "../base/secret.ts";
-import { isRecord, jsonOrUndefined } from "../base/shape.ts";
+import type { Secret } from "../base/secret.ts";
+import { jsonOrUndefined } from "../base/shape.ts";
 import type { Content } from "../mcp/outcome.ts";
 import { AnthropicReader, ApiError } from "./anthropic_stream.ts";
-import { type Exchange, exchange, Overflow } from "./http.ts";
-import type { Message, Provider, ProviderChoice, Request } from "./provider.ts";
+import { portableHistory } from "./history.ts";
+import { type Exchange, exchange, Overflow, secretOf } from "./http.ts";
+import { windowOf } from "./models.ts";
+import type { Message, Profile, Provider, ProviderChoice, Request } from "./provider.ts";
 
 type Block = Anthropic.Beta.BetaContentBlockParam;
 type Turn = { role: "user" | "assistant"; content: Block[] };
@@ -18,29 +20,24 @@ const BINDING_BETA = "thinking-binding-controls-2026-08-01";
 const WITHOUT_ADAPTIVE_THINKING = /claude-3|-4(-[015])?(-\d{8})?$/;
 const CACHE = { cache_control: { type: "ephemeral" } } as const;
 
-export function openAnthropic(choice: ProviderChoice & { name: "anthropic" }): Provider {
-  const { name, model, endpoint } = choice;
-  const secret = new Secret(choice.key);
-  const thinks = !WITHOUT_ADAPTIVE_THINKING.test(model);
-  return {
-    name,
+export function open(choice: ProviderChoice): Provider {
+  const model = choice.model!;
+  const profile = {
+    provider: choice.name,
     model,
-    hasVision: true,
-    isFree: false,
-    resultLimit: 30_000,
-    needsDeclaredTools: false,
-    remoteHost: endpoint.isLocal ? undefined : new URL(endpoint.url).host,
+    hasVision: choice.hasVision ?? true,
+    window: choice.context ?? windowOf(model),
+  };
+  const secret = secretOf(choice)!;
+  return {
+    profile,
+    remoteHost: choice.remoteHost,
     reply: (request, observer) =>
       exchange({
-        provider: name,
-        endpoint,
-        path: endpoint.url.endsWith("/v1") ? "/messages" : "/v1/messages",
-        headers: {
-          "x-api-key": secret.reveal(),
-          "anthropic-version": API_VERSION,
-          ...thinks && { "anthropic-beta": BINDING_BETA },
-        },
-        body: JSON.stringify(requestBody(request, model, thinks)),
+        choice,
+        path: anthropicPath(choice, "messages"),
+        headers: { ...anthropicHeaders(secret), ...thinks(model) && { "anthropic-beta": BINDING_BETA } },
+        body: requestBody(request, profile),
         secret,
         newReader: () => new AnthropicReader(observer.onText),
         readError,
@@ -48,12 +45,30 @@ export function openAnthropic(choice: ProviderChoice & { name: "anthropic" }): P
   };
 }
 
-function requestBody(request: Request, model: string, thinks: boolean): Anthropic.Beta.MessageCreateParamsStreaming {
+/** People give the base URL with its `/v1` and without. */
+export function anthropicPath({ url }: ProviderChoice, name: string): string {
+  return url.endsWith("/v1") ? `/${name}` : `/v1/${name}`;
+}
+
+export function anthropicHeaders(secret: Secret): Record<string, string> {
+  return { "x-api-key": secret.reveal(), "anthropic-version": API_VERSION };
+}
+
+function thinks(model: string): boolean {
+  return !WITHOUT_ADAPTIVE_THINKING.test(model);
+}
+
+export function requestBody(
+  request: Request,
+  { model, hasVision }: Profile,
+): Anthropic.Beta.MessageCreateParamsStreaming {
+  const history = portableHistory(request.messages, "anthropic", hasVision);
+  const unchangedTurns = request.firstChanged ? toTurns(history.slice(0, request.firstChanged)).length : 0;
   return {
     model,
     max_tokens: model.includes("claude-3") ? 4096 : 32_000,
     stream: true,
-    thinking: thinks
+    thinking: thinks(model)
       ? { type: "adaptive", display: "summarized", block_binding: { prefix_mismatch_behavior: "drop_block" } }
       : undefined,
     tools: request.tools.map(({ name, description, schema }) => ({
@@ -62,7 +77,7 @@ function requestBody(request: Request, model: string, thinks: boolean): Anthropi
       input_schema: schema as Anthropic.Beta.BetaTool.InputSchema,
     })),
     system: [{ type: "text", text: request.system, ...CACHE }],
-    messages: withCacheMarks(toTurns(request.messages)),
+    messages: withCacheMarks(toTurns(history), unchangedTurns),
   };
 }
 
@@ -78,10 +93,14 @@ function toTurns(messages: Message[]): Turn[] {
   return turns;
 }
 
-/** A mark looks back only 20 blocks, so the previous request's end keeps one too, however large the last batch was. */
-function withCacheMarks(turns: Turn[]): Turn[] {
-  for (const { content } of turns.slice(-3).filter(({ role }) => role === "user")) {
-    content.push({ ...content.pop()!, ...CACHE } as Block);
+/**
+ * A mark looks back only 20 blocks. So the previous request's end keeps one too, however large the last batch was, and
+ * after old images are left out, so does the last request's end that came before them.
+ */
+function withCacheMarks(turns: Turn[], unchangedTurns: number): Turn[] {
+  const lastUnchanged = turns.slice(0, Math.max(0, unchangedTurns - 1)).findLast(({ role }) => role === "user");
+  for (const turn of new Set([...turns.slice(-3), lastUnchanged])) {
+    if (turn?.role === "user") turn.content.push({ ...turn.content.pop()!, ...CACHE } as Block);
   }
   return turns;
 }
@@ -92,18 +111,13 @@ function toBlocks(message: Message): Block[] {
     const { call, content, isError } = message;
     // The API takes only text in a result that is marked as an error. The text says so as well.
     const is_error = isError && content.every(({ type }) => type === "text");
-    return [{ type: "tool_result", tool_use_id: portableId(call.id), content: contentBlocks(content), is_error }];
+    return [{ type: "tool_result", tool_use_id: call.id, content: contentBlocks(content), is_error }];
   }
   const { wire, text, calls } = message.reply;
-  if (wire?.provider === "anthropic") return wire.value as Block[];
+  if (wire) return wire.value as Block[];
   return [
     ...contentBlocks([{ type: "text", text }]),
-    ...calls.map(({ id, name, arguments: input }): Block => ({
-      type: "tool_use",
-      id: portableId(id),
-      name: portableId(name),
-      input: isRecord(input) ? input : {},
-    })),
+    ...calls.map(({ id, name, arguments: input }): Block => ({ type: "tool_use", id, name, input })),
   ];
 }
 
@@ -115,11 +129,6 @@ function contentBlocks(content: Content[]): (Anthropic.Beta.BetaTextBlockParam |
       source: { type: "base64", media_type: block.mimeType as "image/png", data: block.data },
     }
   );
-}
-
-/** History from another provider may hold characters that this one refuses. */
-function portableId(id: string): string {
-  return id.replace(/[^\w-]/g, "_");
 }
 
 function readError(status: number, body: string): ReturnType<Exchange["readError"]> {

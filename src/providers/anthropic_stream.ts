@@ -1,15 +1,16 @@
 // Replies from Anthropic's Messages API.
-import { createParser } from "eventsource-parser";
 import * as z from "zod/mini";
 import { failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
-import { isRecord, jsonOrUndefined, parseShape } from "../base/shape.ts";
-import { Overflow, type ReplyReader, Transient } from "./http.ts";
-import type { Reply, ToolCall, Usage } from "./provider.ts";
+import { isRecord, jsonOrUndefined } from "../base/shape.ts";
+import { Overflow, Transient } from "./http.ts";
+import type { Reply, ToolCall } from "./provider.ts";
+import { EventReader, readPart } from "./sse.ts";
+import type { Usage } from "./usage.ts";
 
 const Count = z.nullish(z.number().check(z.nonnegative()));
 const Text = z.nullish(z.string());
-const Reported = z.looseObject({
+export const Reported = z.looseObject({
   input_tokens: Count,
   output_tokens: Count,
   cache_read_input_tokens: Count,
@@ -37,41 +38,31 @@ const STOPS = new Map(Object.entries({
   pause_turn: "paused",
 }));
 
-export class AnthropicReader implements ReplyReader {
-  readonly #decoder = new TextDecoder();
-  readonly #parser = createParser({ onEvent: ({ data }) => this.#handle(jsonOrUndefined(data)) });
+export class AnthropicReader extends EventReader {
   readonly #blocks = new Map<number, { block: z.infer<typeof Block>; json: string }>();
   #reported?: z.infer<typeof Reported>;
   #stopReason = "";
-  #isComplete = false;
 
-  constructor(private readonly onText: (text: string) => void) {}
-
-  push(chunk: Uint8Array): Reply | undefined {
-    this.#parser.feed(this.#decoder.decode(chunk, { stream: true }));
-    return this.#isComplete ? this.#reply() : undefined;
-  }
-
-  #handle(event: unknown): void {
-    const read = <T>(shape: z.ZodMiniType<T>): T =>
-      parseShape(shape, event, (problem) => new Transient(t("provider.malformed", { problem })));
+  protected handle(data: string): Reply | undefined {
+    const event = jsonOrUndefined(data);
+    const read = <T>(shape: z.ZodMiniType<T>): T => readPart(shape, event);
     // Events that we do not know are skipped, but one that is not JSON may have held part of the reply.
     switch (isRecord(event) ? event.type : read(z.object({}))) {
       case "message_start":
-        return this.#count(read(MessageStart).message.usage);
+        return void this.#count(read(MessageStart).message.usage);
       case "content_block_start": {
         const { index, content_block } = read(BlockStart);
         return void this.#blocks.set(index, { block: content_block, json: "" });
       }
       case "content_block_delta":
-        return this.#extend(read(BlockDelta));
+        return void this.#extend(read(BlockDelta));
       case "message_delta": {
         const { delta, usage } = read(MessageDelta);
         this.#stopReason = delta.stop_reason ?? this.#stopReason;
-        return this.#count(usage);
+        return void this.#count(usage);
       }
       case "message_stop":
-        return void (this.#isComplete = true);
+        return this.#reply();
       case "error": {
         const { type, message } = read(ApiError).error;
         if (PASSING_ERRORS.includes(type ?? "")) throw new Transient(message);
@@ -125,7 +116,7 @@ export class AnthropicReader implements ReplyReader {
   }
 }
 
-function toUsage(reported: z.infer<typeof Reported> | undefined): Usage | undefined {
+export function toUsage(reported: z.infer<typeof Reported> | undefined): Usage | undefined {
   if (reported?.input_tokens == null || reported.output_tokens == null) return undefined;
   return {
     input: reported.input_tokens,

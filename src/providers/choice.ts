@@ -2,100 +2,88 @@
 import type { Config } from "../base/config.ts";
 import { EXIT, failure } from "../base/failure.ts";
 import { absolute, variable } from "../base/home.ts";
-import { Secret } from "../base/secret.ts";
-import { readUserFile } from "../base/user_file.ts";
-import type { Endpoint, ProviderChoice } from "./provider.ts";
+import { isLoopback, parseUrl } from "../base/url.ts";
+import { findKey } from "./keys.ts";
+import { keyVariable, KINDS, PROVIDER_NAMES, type ProviderName } from "./kinds.ts";
+import { MODELS } from "./models.ts";
+import type { ProviderChoice } from "./provider.ts";
 
-const PROVIDERS = ["anthropic", "ollama", "script"];
-const DEFAULT_CLAUDE = "claude-sonnet-5-6";
-const OLLAMA_CONTEXT = 16_384;
 const OLLAMA_PORT = "11434";
-/** A local model can be silent for minutes while it loads and reads the prompt. */
-const IDLE_SECONDS = { anthropic: 90, ollama: 600 };
 
 export interface Wishes {
   provider?: string;
   model?: string;
   idleSeconds?: number;
+  offline?: boolean;
 }
 
-export interface FoundKey {
-  key: Secret;
-  source: string;
-}
-
-/** `keySource` is set when nothing named the provider, and it was chosen for having a key. */
-export function chooseProvider(wishes: Wishes, config: Config): { choice: ProviderChoice; keySource?: string } {
+export function chooseProvider(wishes: Wishes, config: Config): ProviderChoice {
   const named = wishes.provider ?? config.provider;
-  if (named !== undefined && !PROVIDERS.includes(named)) {
-    throw failure("provider.unknown", { name: named, known: PROVIDERS.join(", ") }, EXIT.usage);
+  if (named !== undefined && !PROVIDER_NAMES.includes(named as ProviderName)) {
+    throw failure("provider.unknown", { name: named, known: PROVIDER_NAMES.join(", ") }, EXIT.usage);
   }
-  const found = (named ?? "anthropic") === "anthropic" ? findKey("anthropic", config) : undefined;
-  const name = named ?? (found ? "anthropic" : "ollama");
   // A model in the config belongs to the provider in the config.
   const model = wishes.model ?? (named === config.provider ? config.model : undefined);
-  const settings = config.providers?.[name];
-  const idleMs = (fallback: number): number => 1000 * (wishes.idleSeconds ?? settings?.idleSeconds ?? fallback);
+  const name = named as ProviderName | undefined ?? guessProvider(model, config, wishes.offline);
+  const choice = { ...settingsFor(name, config, wishes.idleSeconds), isGuess: !named };
+  choice.model = model ?? choice.model;
 
-  if (name === "script") {
-    if (!model) throw failure("script.unnamed", {}, EXIT.usage);
-    return { choice: { name, path: absolute(model) } };
+  if (name === "script" && !model) throw failure("script.unnamed", {}, EXIT.usage);
+  if (name === "script") choice.model = absolute(model!);
+  if (wishes.offline && choice.remoteHost) throw failure("provider.offline", { host: choice.remoteHost });
+  if (name === "openai-compatible" && !choice.url) throw failure("provider.noUrl", {}, EXIT.noProvider);
+  if (KINDS[name].type === "apikey" && !choice.key) {
+    throw failure("provider.noKey", { name, variable: keyVariable(name) }, EXIT.noProvider);
   }
-  if (name === "ollama") {
-    const endpoint = toEndpoint(ollamaUrl(), idleMs(IDLE_SECONDS.ollama));
-    return { choice: { name, model, endpoint, context: settings?.context ?? OLLAMA_CONTEXT, isGuess: !named } };
-  }
-  if (!found) throw failure("provider.noKey", { name, variable: "ANTHROPIC_API_KEY" }, EXIT.noProvider);
-  const url = parseUrl("ANTHROPIC_BASE_URL", variable("ANTHROPIC_BASE_URL") ?? "https://api.anthropic.com");
-  const endpoint = toEndpoint(url, idleMs(IDLE_SECONDS.anthropic));
-  if (url.protocol === "http:" && !endpoint.isLocal) throw failure("provider.plainHttp", { url: endpoint.url });
+  return choice;
+}
+
+/** One provider as the config and the environment set it up, whether or not that is enough to use it. */
+export function settingsFor(name: ProviderName, config: Config, idleSeconds?: number): ProviderChoice {
+  const kind = KINDS[name];
+  const settings = config.providers?.[name];
+  const fromVariable = kind.urlVariable && variable(kind.urlVariable)?.trim();
+  const address = settings?.baseUrl ??
+    (fromVariable && name === "ollama" ? ollamaUrl(fromVariable) : fromVariable || kind.url);
+  const url = address
+    ? parseUrl(settings?.baseUrl ? `providers.${name}.baseUrl` : kind.urlVariable!, address)
+    : undefined;
+  // OpenAI's key goes to another server only where the environment pairs the two.
+  const sharesOpenAiKey = name === "openai-compatible" && !settings?.baseUrl;
+  const found = findKey(name, config, sharesOpenAiKey ? keyVariable("openai") : kind.otherKeyVariable);
+  const isLocal = url !== undefined && isLoopback(url);
+  if (found && url?.protocol === "http:" && !isLocal) throw failure("provider.plainHttp", { url: url.origin });
   return {
-    choice: { name: "anthropic", model: model ?? DEFAULT_CLAUDE, endpoint, key: found.key.reveal() },
-    keySource: named ? undefined : found.source,
+    name,
+    model: kind.defaultModel,
+    url: url?.href.replace(/\/+$/, "") ?? "",
+    remoteHost: kind.isAlwaysRemote ? url?.host ?? name : isLocal ? undefined : url?.host,
+    idleMs: 1000 * (idleSeconds ?? settings?.idleSeconds ?? kind.idleSeconds),
+    key: found?.key.reveal(),
+    keySource: found?.source,
+    context: settings?.context,
+    hasVision: settings?.vision,
   };
 }
 
-export function findKey(provider: string, config: Config): FoundKey | undefined {
-  const name = `${provider.toUpperCase().replaceAll("-", "_")}_API_KEY`;
-  const file = variable(`${name}_FILE`);
-  if (file) return checkedKey(readUserFile(absolute(file), 65_536), `${name}_FILE`);
-  const stored = config.providers?.[provider]?.key;
-  if (stored) return checkedKey(stored.reveal(), "config.json");
-  const direct = variable(name);
-  return direct?.trim() ? checkedKey(direct, name) : undefined;
-}
-
-/** The key goes into a header, and the error for a bad header would quote it. */
-function checkedKey(text: string, source: string): FoundKey {
-  if (!/^[!-~]+$/.test(text.trim())) throw failure("provider.badKey", { source });
-  return { key: new Secret(text.trim()), source };
-}
-
-/** The one `host:port` that the engine may dial. */
-export function hostAndPort({ url }: Endpoint): string {
-  const { hostname, port, protocol } = new URL(url);
-  return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
+/** The one that the model's name points to, else the first with a key, else a local Ollama. */
+function guessProvider(model: string | undefined, config: Config, isOffline = false): ProviderName {
+  if (model?.endsWith(".json")) throw failure("script.unnamed", {}, EXIT.usage);
+  const listed = MODELS.find(({ id, provider }) =>
+    id === model && provider !== "ollama-cloud" && KINDS[provider].type === "apikey"
+  );
+  if (listed) return listed.provider;
+  if (isOffline || /^[^/]+:[^/]+$/.test(model ?? "")) return "ollama";
+  const hasKey = (name: ProviderName): boolean => Boolean(findKey(name, config, KINDS[name].otherKeyVariable));
+  return PROVIDER_NAMES.find((name) => KINDS[name].type === "apikey" && hasKey(name)) ?? "ollama";
 }
 
 /** OLLAMA_HOST may be a URL, a host, `host:port` or `:port`, and is often the address that the server listens on. */
-function ollamaUrl(): URL {
-  const given = variable("OLLAMA_HOST")?.trim() ?? "";
+function ollamaUrl(given: string): string {
   const hasScheme = given.includes("://");
-  const url = parseUrl("OLLAMA_HOST", hasScheme ? given : `http://${given.replace(/^(?=:\d+$|$)/, "127.0.0.1")}`);
+  const url = parseUrl("OLLAMA_HOST", hasScheme ? given : `http://${given.replace(/^(?=:\d+$)/, "127.0.0.1")}`);
   if (!hasScheme && !/:\d+(\/|$)/.test(given)) url.port = OLLAMA_PORT;
   if (url.hostname === "0.0.0.0") url.hostname = "127.0.0.1";
   if (url.hostname === "[::]") url.hostname = "[::1]";
-  return url;
-}
-
-function parseUrl(name: string, text: string): URL {
-  const url = URL.parse(text.trim());
-  const isPlain = url && /^https?:$/.test(url.protocol) && !(url.username || url.password || url.search || url.hash);
-  if (!isPlain || url.hostname.includes("*")) throw failure("provider.badUrl", { name }, EXIT.usage);
-  return url;
-}
-
-function toEndpoint(url: URL, idleMs: number): Endpoint {
-  const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
-  return { url: url.href.replace(/\/+$/, ""), isLocal, idleMs };
+  return url.href;
 }

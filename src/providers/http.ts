@@ -1,10 +1,10 @@
 // One streamed request to a model, with bounded retries and deadlines.
 import { Failure, failure, reasonOf } from "../base/failure.ts";
 import { t } from "../base/language.ts";
-import type { Secret } from "../base/secret.ts";
+import { Secret } from "../base/secret.ts";
 import { oneLine } from "../base/text.ts";
 import { onAbort, sleep } from "../base/waiting.ts";
-import type { Endpoint, Observer, Reply } from "./provider.ts";
+import type { Observer, ProviderChoice, Reply } from "./provider.ts";
 
 const ATTEMPTS = 5;
 /** Each stall costs a whole idle deadline. */
@@ -37,19 +37,26 @@ export interface ReplyReader {
 }
 
 export interface Exchange {
-  provider: string;
-  endpoint: Endpoint;
+  choice: ProviderChoice;
   path: string;
   headers: Record<string, string>;
-  body: string;
+  body: object;
   secret?: Secret;
   newReader(): ReplyReader;
   /** The server's words in an error body, and the failure to report if no retry can help. */
   readError(status: number, body: string): { message: string; final?: Failure };
 }
 
+export function secretOf({ key }: ProviderChoice): Secret | undefined {
+  return key ? new Secret(key) : undefined;
+}
+
+export function bearer(secret: Secret | undefined): Record<string, string> {
+  return secret ? { authorization: `Bearer ${secret.reveal()}` } : {};
+}
+
 export async function exchange(request: Exchange, observer: Observer): Promise<Reply> {
-  const { provider } = request;
+  const { name: provider, url } = request.choice;
   const scrub = (text: string): string => request.secret?.scrub(text) ?? text;
   for (let attempt = 1, stalls = 0;; attempt++) {
     try {
@@ -59,7 +66,7 @@ export async function exchange(request: Exchange, observer: Observer): Promise<R
       if (error instanceof Failure) throw Object.assign(error, { message: scrub(error.message) });
       const reason = oneLine(scrub(reasonOf(error)), 500);
       if (attempt === ATTEMPTS || (error instanceof Stalled && ++stalls === STALLS)) {
-        throw failure("provider.gaveUp", { provider, url: request.endpoint.url, attempts: attempt, reason });
+        throw failure("provider.gaveUp", { provider, url, attempts: attempt, reason });
       }
       const backoff = FIRST_WAIT_MS * 2 ** (attempt - 1) * (0.75 + Math.random() / 4);
       const waitMs = Math.round((error instanceof Transient ? error.waitMs : undefined) ?? backoff);
@@ -73,15 +80,15 @@ export async function exchange(request: Exchange, observer: Observer): Promise<R
 }
 
 async function attemptOnce(request: Exchange, observer: Observer): Promise<Reply> {
-  const { endpoint, path, headers, body } = request;
+  const { choice, path, headers, body } = request;
   const abort = new AbortController();
   using _stop = onAbort(observer.signal, () => abort.abort(observer.signal.reason));
-  using watch = new SilenceWatch(endpoint.idleMs, abort, observer);
+  using watch = new SilenceWatch(choice.idleMs, abort, observer);
 
-  const response = await fetch(endpoint.url + path, {
+  const response = await fetch(choice.url + path, {
     method: "POST",
     headers: { "content-type": "application/json", ...headers },
-    body,
+    body: JSON.stringify(body),
     redirect: "manual", // Following one would carry the key and the conversation elsewhere.
     signal: abort.signal,
   });
@@ -130,8 +137,11 @@ async function refusalOf(request: Exchange, response: Response): Promise<Error> 
   const hint = headers.get("x-should-retry");
   const mayPass = hint ? hint === "true" : [408, 409, 429].includes(status) || status >= 500;
   if (mayPass) return new Transient(reason, askedWait(headers));
-  if (status === 404) return failure("provider.notFound", { url: request.endpoint.url + request.path, reason });
-  return failure(status === 401 ? "provider.keyRefused" : "provider.refused", { provider: request.provider, reason });
+  if (status === 404) return failure("provider.notFound", { url: request.choice.url + request.path, reason });
+  return failure(status === 401 ? "provider.keyRefused" : "provider.refused", {
+    provider: request.choice.name,
+    reason,
+  });
 }
 
 function askedWait(headers: Headers): number | undefined {

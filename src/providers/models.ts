@@ -1,63 +1,74 @@
-import type { Usage } from "./provider.ts";
+// The models that Warrant knows of. Any other name may be used too.
+import type { ProviderName } from "./kinds.ts";
 
-/** US dollars per million tokens. */
-type Rates = Usage;
+/** US dollars per million tokens, under the names that pricing.json uses. */
+export interface Rates {
+  input: number;
+  output: number;
+  cache_read?: number;
+  cache_write?: number;
+  /** Above this many prompt tokens, the whole request's input and output cost these multiples. */
+  long_prompt?: { above: number; input_factor: number; output_factor: number };
+}
 
 export interface Model {
-  provider: string;
+  provider: ProviderName;
   id: string;
-  rates: Rates;
-  /** Above this many prompt tokens the whole request costs `factor` times as much. */
-  longPrompt?: { above: number; factor: number };
+  /** The most tokens that a prompt may have. */
+  window?: number;
+  /** The list price as of January 2027. It only seeds pricing.json. */
+  rates?: Rates;
 }
 
-function claude(name: string, input: number, cacheRead: number, cacheWrite: number, output: number): Model {
-  return { provider: "anthropic", id: `claude-${name}`, rates: { input, cacheRead, cacheWrite, output } };
+type Row = [name: string, window: number, input: number, cacheRead: number, cacheWrite: number, output: number];
+
+function model(
+  provider: ProviderName,
+  [id, window, input, cache_read, cache_write, output]: Row,
+  long_prompt?: Rates["long_prompt"],
+): Model {
+  return { provider, id, window, rates: { input, cache_read, cache_write, output, long_prompt } };
 }
 
-/** List prices as of January 2027. */
-export const MODELS: Model[] = [
-  claude("sonnet-5-6", 2, 0.1, 2.5, 10),
-  claude("sonnet-5-5", 2, 0.1, 2.5, 10),
-  claude("sonnet-5", 2, 0.2, 2.5, 10),
-  claude("opus-5-6", 4, 0.2, 5, 20),
-  claude("opus-5-5", 4, 0.2, 5, 20),
-  claude("opus-5", 5, 0.5, 6.25, 25),
-  claude("fable-5-2", 8, 0.2, 10, 40),
-  claude("fable-5-1", 10, 0.25, 12.5, 50),
-  { ...claude("haiku-5-5", 0.1, 0.01, 0.125, 0.5), longPrompt: { above: 100_000, factor: 5 } },
-  claude("haiku-4-5", 1, 0.1, 1.25, 5),
+const GPT_LONG = { above: 272_000, input_factor: 2, output_factor: 1.5 };
+
+const DIRECT: Model[] = [
+  model("anthropic", ["claude-sonnet-5-6", 1e6, 2, 0.1, 2.5, 10]),
+  model("anthropic", ["claude-sonnet-5-5", 1e6, 2, 0.1, 2.5, 10]),
+  model("anthropic", ["claude-sonnet-5", 1e6, 2, 0.2, 2.5, 10]),
+  model("anthropic", ["claude-opus-5-6", 1e6, 4, 0.2, 5, 20]),
+  model("anthropic", ["claude-opus-5-5", 1e6, 4, 0.2, 5, 20]),
+  model("anthropic", ["claude-opus-5", 1e6, 5, 0.5, 6.25, 25]),
+  model("anthropic", ["claude-fable-5-2", 1e6, 8, 0.2, 10, 40]),
+  model("anthropic", ["claude-fable-5-1", 1e6, 10, 0.25, 12.5, 50]),
+  model("anthropic", ["claude-haiku-5-5", 1e6, 0.1, 0.01, 0.125, 0.5], {
+    above: 100_000,
+    input_factor: 5,
+    output_factor: 5,
+  }),
+  model("anthropic", ["claude-haiku-4-5", 200_000, 1, 0.1, 1.25, 5]),
+  model("openai", ["gpt-6.3-astra", 922_000, 8, 0.4, 10, 40], GPT_LONG),
+  model("openai", ["gpt-6.2-astra", 922_000, 8, 0.4, 10, 40], GPT_LONG),
+  model("openai", ["gpt-6.2-sol", 922_000, 2, 0.1, 2.5, 10], GPT_LONG),
+  model("openai", ["gpt-6.1-sol", 922_000, 2, 0.1, 2.5, 10], GPT_LONG),
+  model("openai", ["gpt-6.1-terra", 922_000, 1, 0.05, 1.25, 5], GPT_LONG),
+  model("openai", ["gpt-6-luna", 922_000, 0.1, 0.01, 0.125, 0.5], GPT_LONG),
+  model("openai", ["gpt-5.2", 272_000, 1.75, 0.175, 1.75, 14]),
 ];
 
-export const NO_TOKENS: Usage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+export const MODELS: Model[] = [
+  ...DIRECT,
+  ...["anthropic/claude-sonnet-5.6", "anthropic/claude-opus-5.6", "openai/gpt-6.2-sol"]
+    .map((id): Model => ({ provider: "openrouter", id, window: windowOf(id) })),
+  { provider: "ollama-cloud", id: "gpt-oss:120b" },
+  ...["sonnet", "opus", "haiku"].map((id): Model => ({ provider: "claude-code", id, window: 200_000 })),
+];
 
-export function promptTokens({ input, cacheRead, cacheWrite }: Usage): number {
-  return input + cacheRead + cacheWrite;
+/** One spelling for a model, whichever provider serves it: no vendor in front, no date behind, and no dots. */
+export function canonicalName(id: string): string {
+  return id.toLowerCase().replace(/^.*\//, "").replace(/-\d{4}-?\d\d-?\d\d$/, "").replaceAll(".", "-");
 }
 
-export function addUsage(a: Usage, b: Usage): Usage {
-  return {
-    input: a.input + b.input,
-    cacheRead: a.cacheRead + b.cacheRead,
-    cacheWrite: a.cacheWrite + b.cacheWrite,
-    output: a.output + b.output,
-  };
-}
-
-function findModel(provider: string, id: string): Model | undefined {
-  return MODELS.find((model) => model.provider === provider && model.id === id.replace(/-\d{8}$/, ""));
-}
-
-/** Whether a prompt of this many tokens is billed at the model's ordinary rate. */
-export function isFlatRate(provider: string, id: string, prompt: number): boolean {
-  return prompt <= (findModel(provider, id)?.longPrompt?.above ?? Infinity);
-}
-
-/** The dollars for `usage`, at the rate for a prompt of `prompt` tokens. Undefined when there is no known rate. */
-export function priceOf(provider: string, id: string, usage: Usage, prompt = promptTokens(usage)): number | undefined {
-  const model = findModel(provider, id);
-  if (!model) return undefined;
-  const factor = isFlatRate(provider, id, prompt) ? 1 : model.longPrompt!.factor;
-  const kinds = Object.keys(model.rates) as (keyof Usage)[];
-  return factor * kinds.reduce((sum, kind) => sum + usage[kind] * model.rates[kind], 0) / 1e6;
+export function windowOf(id: string): number | undefined {
+  return DIRECT.find((model) => canonicalName(model.id) === canonicalName(id))?.window;
 }

@@ -3,13 +3,17 @@ import type { ChatRequest, Message as WireMessage } from "ollama";
 import * as z from "zod/mini";
 import { t } from "../base/language.ts";
 import { LineSplitter } from "../base/lines.ts";
-import { isRecord, jsonOrUndefined, parseShape } from "../base/shape.ts";
+import { jsonOrUndefined } from "../base/shape.ts";
 import { textOf } from "../mcp/outcome.ts";
-import { exchange, Overflow, type ReplyReader, Transient } from "./http.ts";
-import { findModel } from "./ollama_models.ts";
-import type { Message, Provider, ProviderChoice, Reply, Request, ToolCall } from "./provider.ts";
+import { IMAGES_FOLLOW, imagesEndingAt, portableHistory } from "./history.ts";
+import { bearer, exchange, Overflow, type ReplyReader, secretOf, Transient } from "./http.ts";
+import { findModel, OLLAMA_CLOUD_HOST } from "./ollama_models.ts";
+import type { Message, Profile, Provider, ProviderChoice, Reply, Request, ToolCall } from "./provider.ts";
 import { withLimitsDescribed } from "./schema.ts";
+import { readPart } from "./sse.ts";
 
+const LOCAL_CONTEXT = 16_384;
+const CLOUD_CONTEXT = 262_144;
 const OVERFLOW = /exceeds the (available context|context length)|prompt too long|no user query found/i;
 /** Few texts have more characters a token than this, so dividing by it gives a floor. */
 const MOST_CHARACTERS_PER_TOKEN = 6;
@@ -30,89 +34,90 @@ const Line = z.object({
   eval_count: z.optional(z.number()),
 });
 
-export async function openOllama(choice: ProviderChoice & { name: "ollama" }): Promise<Provider> {
-  const { name, endpoint } = choice;
-  const model = await findModel(endpoint, choice.model, choice.isGuess);
-  const hasVision = model.capabilities.includes("vision");
-  const context = Math.min(choice.context, model.maxContext ?? Infinity);
-  const overflow = (reason: string): Overflow => new Overflow(t("ollama.overflow", { context, reason }));
+export async function open(choice: ProviderChoice): Promise<Provider> {
+  const model = await findModel(choice);
+  // A context costs this machine's memory, and the cloud's nothing.
+  const isCloud = choice.name === "ollama-cloud" || model.remoteHost !== undefined;
+  const window = Math.min(choice.context ?? (isCloud ? CLOUD_CONTEXT : LOCAL_CONTEXT), model.maxContext ?? Infinity);
+  const profile = {
+    provider: choice.name,
+    model: model.name,
+    hasVision: model.capabilities.includes("vision"),
+    window,
+  };
+  const secret = secretOf(choice);
+  const overflow = (reason: string): Overflow => new Overflow(t("ollama.overflow", { context: window, reason }));
   const overflowIn = (message: string): Overflow | undefined => OVERFLOW.test(message) ? overflow(message) : undefined;
-  // An old server ignores `truncate`, so we keep a count of our own from the last prompt that it measured.
-  let measured = { tokens: 0, characters: 0 };
 
   return {
-    name,
-    model: model.name,
-    hasVision,
-    isFree: !model.remoteHost && !endpoint.url.includes("//ollama.com"),
-    resultLimit: Math.min(30_000, Math.floor(context / 2)),
+    profile,
+    isFree: !isCloud && !choice.url.includes(`//${OLLAMA_CLOUD_HOST}`),
     needsDeclaredTools: true,
-    remoteHost: model.remoteHost ?? (endpoint.isLocal ? undefined : new URL(endpoint.url).host),
+    remoteHost: model.remoteHost ?? choice.remoteHost,
     async reply(request, observer): Promise<Reply> {
-      const chat = chatRequest(request, model.name, context, hasVision);
-      const characters = JSON.stringify(chat.tools).length + chat.messages.reduce((n, m) => n + m.content.length, 0);
-      const atLeast = Math.floor(measured.tokens + (characters - measured.characters) / MOST_CHARACTERS_PER_TOKEN);
-      if (atLeast > context) throw overflow(t("ollama.atLeast", { tokens: atLeast }));
-
+      const body = requestBody(request, profile);
+      // An old server ignores `truncate`, so we check before and after as well.
+      const characters = JSON.stringify(body.tools).length + body.messages.reduce((n, m) => n + m.content.length, 0);
+      const atLeast = Math.floor(characters / MOST_CHARACTERS_PER_TOKEN);
+      if (atLeast > window) throw overflow(t("ollama.atLeast", { tokens: atLeast }));
       const reply = await exchange({
-        provider: name,
-        endpoint,
+        choice,
         path: "/api/chat",
-        headers: {},
-        body: JSON.stringify(chat),
+        headers: bearer(secret),
+        body,
+        secret,
         newReader: () => new OllamaReader(observer.onText, overflowIn),
-        readError(_status, body): { message: string; final?: Overflow } {
-          const message = Line.safeParse(jsonOrUndefined(body)).data?.error ?? body;
+        readError(_status, text): { message: string; final?: Overflow } {
+          const message = Line.safeParse(jsonOrUndefined(text)).data?.error ?? text;
           return { message, final: overflowIn(message) };
         },
       }, observer);
-      const tokens = reply.usage?.input ?? 0;
-      if (tokens >= context) throw overflow(t("ollama.atLeast", { tokens }));
-      if (tokens > 0) measured = { tokens, characters };
-      return reply;
+      if (reply.usage!.input < window) return reply;
+      observer.onLost();
+      throw overflow(t("ollama.atLeast", { tokens: reply.usage!.input }));
     },
   };
 }
 
 type Chat = ChatRequest & { messages: WireMessage[]; truncate: false; shift: false };
 
-function chatRequest({ system, tools, messages }: Request, model: string, context: number, hasVision: boolean): Chat {
+export function requestBody(
+  { system, tools, messages }: Request,
+  { provider, model, hasVision, window }: Profile,
+): Chat {
   return {
     model,
     stream: true,
     truncate: false,
     shift: false,
     keep_alive: "30m", // Unloading would lose the prefix cache.
-    options: { num_ctx: context },
+    options: { num_ctx: window },
     tools: tools.map(({ name, description, schema }) => ({
       type: "function",
       function: { name, description, parameters: withLimitsDescribed(schema) },
     })),
-    messages: [{ role: "system", content: system }, ...toWireMessages(messages, hasVision)],
+    messages: [
+      { role: "system", content: system },
+      ...portableHistory(messages, provider, hasVision).flatMap(toWireMessages),
+    ],
   };
 }
 
 /** Not every template shows a tool message's images, so they follow the batch in a user message. */
-function toWireMessages(messages: Message[], hasVision: boolean): WireMessage[] {
-  const images: string[] = [];
-  return messages.flatMap((message, index): WireMessage[] => {
-    if (message.role === "user") return [{ role: "user", content: message.text }];
-    if (message.role === "assistant") return [toAssistantMessage(message.reply)];
-    const { call, content } = message;
-    const result = { role: "tool", content: textOf(content), tool_name: call.name, tool_call_id: call.id };
-    // The server takes an image for a model without vision, and shows it a placeholder instead.
-    if (hasVision) images.push(...content.flatMap((block) => block.type === "image" ? [block.data] : []));
-    if (images.length === 0 || messages[index + 1]?.role === "tool") return [result];
-    return [result, { role: "user", content: "The images from those tool results.", images: images.splice(0) }];
-  });
-}
-
-function toAssistantMessage({ text, reasoning, calls }: Reply): WireMessage {
-  const tool_calls = calls.map(({ id, name, arguments: given }) => ({
-    id,
-    function: { name, arguments: isRecord(given) ? given : {} },
-  }));
-  return { role: "assistant", content: text, thinking: reasoning, ...calls.length > 0 && { tool_calls } };
+function toWireMessages(message: Message, place: number, history: Message[]): WireMessage[] {
+  if (message.role === "user") return [{ role: "user", content: message.text }];
+  if (message.role === "assistant") {
+    const { text, reasoning, calls } = message.reply;
+    const tool_calls = calls.map(({ id, name, arguments: given }) => ({
+      id,
+      function: { name, arguments: given as object },
+    }));
+    return [{ role: "assistant", content: text, thinking: reasoning, ...calls.length > 0 && { tool_calls } }];
+  }
+  const { call, content } = message;
+  const result = { role: "tool", content: textOf(content), tool_name: call.name, tool_call_id: call.id };
+  const images = imagesEndingAt(history, place).map(({ data }) => data);
+  return images.length === 0 ? [result] : [result, { role: "user", content: IMAGES_FOLLOW, images }];
 }
 
 class OllamaReader implements ReplyReader {
@@ -128,11 +133,7 @@ class OllamaReader implements ReplyReader {
 
   push(chunk: Uint8Array): Reply | undefined {
     for (const text of this.#lines.push(chunk).filter((line) => line.trim())) {
-      const line = parseShape(
-        Line,
-        jsonOrUndefined(text),
-        (problem) => new Error(t("provider.malformed", { problem })),
-      );
+      const line = readPart(Line, jsonOrUndefined(text));
       if (line.error !== undefined) throw this.overflowIn(line.error) ?? new Transient(line.error);
       const { content = "", thinking = "", tool_calls } = line.message ?? {};
       this.#text += content;

@@ -1,11 +1,11 @@
 // Which model an Ollama server will run for us, and what it can do.
 import * as z from "zod/mini";
 import { EXIT, Failure, failure, reasonOf } from "../base/failure.ts";
-import { parseShape } from "../base/shape.ts";
-import type { Endpoint } from "./provider.ts";
+import { HttpStatus, lookUp } from "./look_up.ts";
+import type { ProviderChoice } from "./provider.ts";
 
-const ANSWER_MS = 10_000;
-const SUGGESTED_MODEL = "qwen3:8b";
+export const OLLAMA_CLOUD_HOST = "ollama.com";
+export const SUGGESTED_MODEL = "qwen3:8b";
 
 const Tags = z.object({
   models: z.nullable(z.array(z.object({ name: z.string(), remote_host: z.optional(z.string()) }))),
@@ -25,56 +25,46 @@ export interface OllamaModel {
   remoteHost?: string;
 }
 
+export function isCloudModel(name: string): boolean {
+  return /[:-]cloud$/.test(name);
+}
+
 /** The named model, or else the newest installed one that can call tools and runs on that server. */
-export async function findModel(endpoint: Endpoint, named: string | undefined, isGuess: boolean): Promise<OllamaModel> {
-  const values = { url: endpoint.url, model: named ?? SUGGESTED_MODEL };
+export async function findModel(choice: ProviderChoice): Promise<OllamaModel> {
+  const values = { url: choice.url, model: choice.model ?? SUGGESTED_MODEL };
   try {
-    if (named) {
-      const model = await describe(endpoint, named);
-      if (!model) throw failure("ollama.notInstalled", values, EXIT.noProvider);
+    if (choice.model) {
+      const model = await describe(choice, choice.model);
       if (!model.capabilities.includes("tools")) throw failure("ollama.noTools", values);
       return model;
     }
-    const tags = await ask(endpoint, "/api/tags", Tags);
-    if (!tags) throw new Error("HTTP 404");
-    for (const { name, remote_host } of tags.models ?? []) {
-      const model = remote_host ? undefined : await describe(endpoint, name).catch(() => undefined);
-      if (model?.capabilities.includes("tools") && !model.remoteHost) return model;
-    }
-    throw failure(isGuess ? "provider.none" : "ollama.noModel", values, EXIT.noProvider);
+    for await (const model of installedModels(choice)) if (model.capabilities.includes("tools")) return model;
+    throw failure(choice.isGuess ? "provider.none" : "ollama.noModel", values, EXIT.noProvider);
   } catch (error) {
     if (error instanceof Failure) throw error;
-    if (isGuess) throw failure("provider.none", { model: SUGGESTED_MODEL }, EXIT.noProvider);
+    const status = error instanceof HttpStatus && error.status;
+    if (status === 404 && choice.model) throw failure("ollama.notInstalled", values, EXIT.noProvider);
+    if (status === 401) throw failure("provider.keyRefused", { provider: choice.name, reason: reasonOf(error) });
+    if (choice.isGuess && choice.name === "ollama") throw failure("provider.none", values, EXIT.noProvider);
     throw failure("ollama.unreachable", { ...values, reason: reasonOf(error) });
   }
 }
 
-async function describe(endpoint: Endpoint, name: string): Promise<OllamaModel | undefined> {
-  const details = await ask(endpoint, "/api/show", Details, { model: name });
-  if (!details) return undefined;
+/** Those that run on the server itself, newest first. */
+export async function* installedModels(choice: ProviderChoice): AsyncGenerator<OllamaModel> {
+  for (const { name, remote_host } of (await lookUp(choice, "/api/tags", Tags)).models ?? []) {
+    const model = remote_host ? undefined : await describe(choice, name).catch(() => undefined);
+    if (model && !model.remoteHost) yield model;
+  }
+}
+
+async function describe(choice: ProviderChoice, name: string): Promise<OllamaModel> {
+  const details = await lookUp(choice, "/api/show", Details, { body: { model: name } });
   const maxContext = details.model_info?.[`${details.model_info["general.architecture"]}.context_length`];
   return {
     name,
     capabilities: details.capabilities ?? [],
     maxContext: typeof maxContext === "number" && maxContext > 0 ? maxContext : undefined,
-    remoteHost: details.remote_host || (/[:-]cloud$/.test(name) ? "ollama.com" : undefined),
+    remoteHost: details.remote_host || (isCloudModel(name) ? OLLAMA_CLOUD_HOST : undefined),
   };
-}
-
-/** Undefined for a 404. */
-async function ask<T>(
-  endpoint: Endpoint,
-  path: string,
-  shape: z.ZodMiniType<T>,
-  body?: object,
-): Promise<T | undefined> {
-  const response = await fetch(endpoint.url + path, {
-    method: body ? "POST" : "GET",
-    body: body && JSON.stringify(body),
-    redirect: "manual",
-    signal: AbortSignal.timeout(ANSWER_MS),
-  });
-  if (response.ok) return parseShape(shape, await response.json(), (problem) => new Error(problem));
-  await response.body?.cancel();
-  if (response.status !== 404) throw new Error(`HTTP ${response.status}`);
 }

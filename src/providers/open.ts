@@ -1,13 +1,18 @@
-import type { Provider, ProviderChoice } from "./provider.ts";
+import type { ProviderName } from "./kinds.ts";
+import type { Adapter } from "./provider.ts";
 
-/** Loads the chosen adapter, and no other. */
-export async function openProvider(choice: ProviderChoice): Promise<Provider> {
-  switch (choice.name) {
-    case "anthropic":
-      return (await import("./anthropic.ts")).openAnthropic(choice);
-    case "ollama":
-      return await (await import("./ollama.ts")).openOllama(choice);
-    case "script":
-      return (await import("./script.ts")).openScript(choice.path);
-  }
+const ADAPTERS: Record<ProviderName, () => Promise<Adapter>> = {
+  anthropic: () => import("./anthropic.ts"),
+  openai: () => import("./responses.ts"),
+  openrouter: () => import("./chat.ts"),
+  "openai-compatible": () => import("./chat.ts"),
+  ollama: () => import("./ollama.ts"),
+  "ollama-cloud": () => import("./ollama.ts"),
+  "claude-code": () => import("./claude_code.ts"),
+  script: () => import("./script.ts"),
+};
+
+/** Loads one adapter, and no other. */
+export function adapterFor(name: ProviderName): Promise<Adapter> {
+  return ADAPTERS[name]();
 }

@@ -1,6 +1,9 @@
 // What the loop knows of a model.
+import type { Monitor } from "../base/worker_job.ts";
 import type { JsonObject } from "../mcp/catalogue.ts";
 import type { Content } from "../mcp/outcome.ts";
+import type { ProviderName } from "./kinds.ts";
+import type { Usage } from "./usage.ts";
 
 export interface ToolSpec {
   name: string;
@@ -15,14 +18,6 @@ export interface ToolCall {
   arguments: unknown;
 }
 
-/** Counts that do not overlap: `input` leaves out what was read from the cache or written to it. */
-export interface Usage {
-  input: number;
-  cacheRead: number;
-  cacheWrite: number;
-  output: number;
-}
-
 export interface Reply {
   text: string;
   reasoning?: string;
@@ -31,6 +26,8 @@ export interface Reply {
   stop: string;
   /** Absent when it never arrived, which is not the same as zero. */
   usage?: Usage;
+  /** The dollars that the provider says it charged. */
+  billed?: number;
   /** The counts exactly as the provider gave them. */
   reported?: unknown;
   /** The reply in the provider's own form, which is what gets replayed to that provider. */
@@ -43,9 +40,13 @@ export type Message =
   | { role: "tool"; call: ToolCall; content: Content[]; isError: boolean };
 
 export interface Request {
+  /** The same for every request of one conversation. */
+  id: string;
   system: string;
   tools: ToolSpec[];
   messages: Message[];
+  /** Set when old images were just left out: the messages before this one are as they were last sent. */
+  firstChanged?: number;
 }
 
 /** What happens on the way to a reply. */
@@ -58,31 +59,49 @@ export interface Observer {
   onLost(): void;
 }
 
-export interface Provider {
-  name: string;
+/** All that a request depends on besides the conversation. A run records it, so that any request can be rebuilt. */
+export interface Profile {
+  provider: ProviderName;
   model: string;
   hasVision: boolean;
+  /** The most tokens that a prompt may have, if that is known. */
+  window?: number;
+}
+
+export interface Provider {
+  profile: Profile;
   /** Nobody bills for it. */
-  isFree: boolean;
-  /** The most characters of one tool result that the model is shown. */
-  resultLimit: number;
-  /** The server drops a call to a tool that is not declared, so each tool that a search finds must be declared. */
-  needsDeclaredTools: boolean;
+  isFree?: boolean;
+  /** Its replies say what they cost. */
+  reportsCost?: boolean;
+  /** The server drops a call to a tool that is not declared, so each tool that the model may use must be declared. */
+  needsDeclaredTools?: boolean;
   /** Where the conversation goes, when that is beyond this machine. */
   remoteHost?: string;
   reply(request: Request, observer: Observer): Promise<Reply>;
 }
 
-export interface Endpoint {
-  /** With no slash at the end. */
+/** What the monitor chose, as it is sent to the engine. */
+export interface ProviderChoice {
+  name: ProviderName;
+  /** Absent when the server is to be asked for one. For a script, its path. */
+  model?: string;
+  /** With no slash at the end. Empty for a provider that is not dialled. */
   url: string;
-  isLocal: boolean;
+  remoteHost?: string;
   /** How long the server may stay silent. */
   idleMs: number;
+  key?: string;
+  keySource?: string;
+  context?: number;
+  hasVision?: boolean;
+  /** Nothing named this provider. */
+  isGuess?: boolean;
 }
 
-/** What the monitor chose, as it is sent to the engine. */
-export type ProviderChoice =
-  | { name: "script"; path: string }
-  | { name: "anthropic"; model: string; endpoint: Endpoint; key: string }
-  | { name: "ollama"; model?: string; endpoint: Endpoint; context: number; isGuess: boolean };
+/** One wire format. */
+export interface Adapter {
+  open(choice: ProviderChoice, monitor: Monitor): Provider | Promise<Provider>;
+  /** Depends on nothing but its arguments. */
+  requestBody(request: Request, profile: Profile): object;
+}

@@ -3,8 +3,8 @@ import * as z from "zod/mini";
 import { t } from "../base/language.ts";
 import { readUserJson } from "../base/user_json.ts";
 import { outputOf } from "../mcp/outcome.ts";
-import { NO_TOKENS } from "./models.ts";
-import type { Provider, Reply } from "./provider.ts";
+import type { Provider, ProviderChoice, Reply, Request } from "./provider.ts";
+import { NO_TOKENS } from "./usage.ts";
 
 const MAX_BYTES = 16 << 20;
 
@@ -17,15 +17,15 @@ const Script = z.array(z.strictObject({
   }))),
 })).check(z.minLength(1));
 
-export function openScript(path: string): Provider {
-  const turns = readUserJson(path, Script, MAX_BYTES).values();
+export function requestBody({ system, tools, messages }: Request): object {
+  return { system, tools, messages };
+}
+
+export function open({ name, model, context }: ProviderChoice): Provider {
+  const turns = readUserJson(model!, Script, MAX_BYTES).values();
   return {
-    name: "script",
-    model: path,
-    hasVision: true,
+    profile: { provider: name, model: model!, hasVision: true, window: context },
     isFree: true,
-    resultLimit: 30_000,
-    needsDeclaredTools: false,
     reply({ messages }): Promise<Reply> {
       const { text = "", calls = [] } = turns.next().value ?? { text: t("script.ended") };
       const lastResult = messages.findLast((message) => message.role === "tool");

@@ -1,5 +1,5 @@
 import { unlessMissing } from "../base/failure.ts";
-import { syncFolder, writeFully } from "./durable.ts";
+import { replaceFile, syncFolder } from "../base/durable.ts";
 
 export async function sha256(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
   return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
@@ -24,18 +24,8 @@ export class Objects {
     const shelf = this.#shelf(digest);
     const isNewShelf = !unlessMissing(() => Deno.statSync(shelf));
     Deno.mkdirSync(shelf, { recursive: true, mode: 0o700 });
-    const draft = Deno.makeTempFileSync({ dir: `${this.folder}/objects`, prefix: "draft-" });
-    try {
-      using file = Deno.openSync(draft, { write: true });
-      writeFully(file, bytes);
-      file.syncDataSync();
-      Deno.renameSync(draft, `${shelf}/${digest}`);
-    } catch (error) {
-      Deno.removeSync(draft);
-      throw error;
-    }
-    const parents = isNewShelf ? ["/objects/sha256", "/objects", ""].map((path) => this.folder + path) : [];
-    [shelf, ...parents].forEach(syncFolder);
+    replaceFile(`${shelf}/${digest}`, bytes);
+    if (isNewShelf) { for (const parent of ["/objects/sha256", "/objects", ""]) syncFolder(this.folder + parent); }
     return digest;
   }
 

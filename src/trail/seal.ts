@@ -1,7 +1,7 @@
 // The signed head, kept outside the database. Line 0 says how many runs there are, and line N how far run N reaches.
 // Lines have one width, so sealing an event rewrites a single disk sector however many runs there are.
 import type { Tip } from "./chain.ts";
-import { writeFully } from "./durable.ts";
+import { writeFully } from "../base/durable.ts";
 import type { SigningKey } from "./signing_key.ts";
 
 const LINE_BYTES = 256;

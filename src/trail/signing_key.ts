@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { failure, unlessMissing } from "../base/failure.ts";
 import { jsonOrUndefined } from "../base/shape.ts";
-import { syncFolder, writeFully } from "./durable.ts";
+import { syncFolder, writeFully } from "../base/durable.ts";
 
 const KeyFile = z.object({ kty: z.literal("OKP"), crv: z.literal("Ed25519"), x: z.string(), d: z.string() });
 

@@ -2,7 +2,7 @@ import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { Failure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { canonicalForm, EMPTY_TIP, type Link, type Tip } from "./chain.ts";
-import { syncFolder } from "./durable.ts";
+import { syncFolder } from "../base/durable.ts";
 import { Objects, sha256 } from "./objects.ts";
 import { Seal } from "./seal.ts";
 import { keyPath, SigningKey } from "./signing_key.ts";
@@ -36,9 +36,10 @@ export class RunWriter<Summary> {
 
   private constructor(
     private readonly store: Store<Summary>,
-    private readonly database: DatabaseSync,
+    readonly database: DatabaseSync,
     private readonly seal: Seal,
     private readonly key: SigningKey,
+    private readonly presence: Deno.FsFile,
   ) {
     this.#objects = new Objects(store.home);
     this.#insertEvent = database.prepare(
@@ -47,10 +48,21 @@ export class RunWriter<Summary> {
     this.#saveRun = database.prepare("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?)");
   }
 
-  /** Creates the store if need be. The run gets its number with its first event. */
-  static async open<Summary>(store: Store<Summary>): Promise<RunWriter<Summary>> {
+  /**
+   * Creates the store if need be. The run gets its number with its first event. `alone` refuses to share the store
+   * with any other writer.
+   */
+  static async open<Summary>(
+    store: Store<Summary>,
+    company: "shared" | "alone" = "shared",
+  ): Promise<RunWriter<Summary>> {
     try {
       makePrivateFolder(store.home);
+      const presence = Deno.openSync(store.home);
+      if (!presence.tryLockSync(company === "alone")) {
+        if (company === "alone") throw failure("trail.inUse");
+        await presence.lock(false);
+      }
       const file = Deno.openSync(sealPath(store), { read: true, write: true, create: true, mode: 0o600 });
       if (!file.tryLockSync(true)) await file.lock(true);
       try {
@@ -65,7 +77,7 @@ export class RunWriter<Summary> {
           syncFolder(store.home);
         }
         await sealedRuns(seal, store);
-        return new RunWriter(store, database, seal, key);
+        return new RunWriter(store, database, seal, key, presence);
       } finally {
         file.unlockSync();
       }
@@ -83,10 +95,22 @@ export class RunWriter<Summary> {
     return done.promise;
   }
 
+  /** Puts `event` in the place of a whole run. At each step a crash leaves a run that the audit accepts. */
+  async replace(run: number, event: TrailEvent): Promise<void> {
+    {
+      using _lock = await this.seal.lock(true);
+      await this.seal.setTip(run, EMPTY_TIP);
+      this.seal.sync();
+    }
+    await this.#commit(run, [await this.#link(run, { event, at: new Date().toISOString() })], true);
+    this.seal.sync();
+  }
+
   async close(): Promise<void> {
     await this.#draining;
     this.database.close();
     this.seal[Symbol.dispose]();
+    this.presence.close();
   }
 
   /** Events that arrive during one commit share the next, so a slow disk costs a sync a batch. */
@@ -120,7 +144,7 @@ export class RunWriter<Summary> {
     return run;
   }
 
-  async #link(run: number, { event: { kind, data, attachments }, at }: Queued): Promise<Link> {
+  async #link(run: number, { event: { kind, data, attachments }, at }: Omit<Queued, "done">): Promise<Link> {
     const body = JSON.stringify(data);
     const isInline = body.length <= MAX_INLINE_LENGTH;
     const link = {
@@ -139,11 +163,12 @@ export class RunWriter<Summary> {
   }
 
   /** The seal follows the synced commit, so it may lag after a crash but never claims what the disk lacks. */
-  async #commit(run: number, links: Link[]): Promise<void> {
+  async #commit(run: number, links: Link[], replacesRun = false): Promise<void> {
     const tip = this.#tip;
     const signature = await this.key.sign(commitStatement(this.store.name, run, tip));
     this.database.exec("BEGIN IMMEDIATE");
     try {
+      if (replacesRun) this.database.prepare("DELETE FROM events WHERE run = ?").run(run);
       for (const link of links) this.#insertEvent.run({ ...link });
       this.#saveRun.run(run, tip.events, tip.hash, signature, JSON.stringify(this.#summary));
       this.database.exec("COMMIT");
@@ -161,7 +186,7 @@ function prepareDatabase(path: string): DatabaseSync {
   // Made here because SQLite would make it readable by all. Its journal files copy the mode.
   if (!unlessMissing(() => Deno.statSync(path))) Deno.writeTextFileSync(path, "", { createNew: true, mode: 0o600 });
   const { database, version } = openDatabase(path, false);
-  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
   if (version === 0) database.exec(`BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
   return database;
 }

@@ -1,6 +1,6 @@
 // A real Ollama server, with a model whose replies are fixed: it calls list_windows, and then answers.
 import assert from "node:assert/strict";
-import { FakeServer, reading, text } from "../support/fake_server.ts";
+import { FakeServer, reading } from "../support/fake_server.ts";
 import { eventually, Scratch } from "../support/scratch.ts";
 import { writeTinyModel } from "../support/tiny_model.ts";
 
@@ -28,11 +28,10 @@ Deno.test("a real Ollama server", async (t) => {
 
   await t.step("refuses a prompt that does not fit, where it would have cut it in silence", async () => {
     await using s = new Scratch();
-    s.config({ providers: { ollama: { context: 2500 } } });
-    const server = await FakeServer.start(s, [reading("list_windows", () => text("x".repeat(2000)))]);
-    const { code, ended } = await s.run(server.flags);
+    s.config({ providers: { ollama: { context: 2000 } } });
+    const { code, ended } = await s.run((await FakeServer.start(s, [reading("list_windows")])).flags);
     assert.equal(code, 1);
-    assert.match(ended.reason, /context of 2500 tokens \(the input length exceeds/);
+    assert.match(ended.reason, /context of 2000 tokens \(the input length exceeds/);
   });
 
   await t.step("drops a call to an undeclared tool, and the empty reply is retried", async () => {

@@ -39,6 +39,8 @@ export function problemWith(body, headers, { window, thought }) {
     return "adaptive thinking is not supported";
   }
   if (new Set(tools.map(({ name }) => name)).size < tools.length) return "tools: Tool names must be unique";
+  const ids = blocks.filter(({ type }) => type === "tool_use").map(({ id }) => id);
+  if (new Set(ids).size < ids.length) return "tool_use ids must be unique";
   if (JSON.stringify(body).split('"cache_control":').length > 5) return "A maximum of 4 blocks with cache_control";
   if (messages[0]?.role !== "user" || messages.at(-1).role === "assistant") {
     return "messages must start and end with user";

@@ -28,10 +28,27 @@ export class FakeAnthropic extends FakeModel {
     const body = JSON.parse(raw);
     const problem = problemWith(body, request.headers, this);
     if (problem) return refuse(400, "invalid_request_error", problem);
-    return await this.play(body, request, (reply) => streamed(this.events(body, reply).join("")));
+    return await this.play(body, request, (reply) => streamed(this.events(body, reply).join("")), raw);
   }
 
-  events(body, { text, calls = [], thinking, stop, usage = { input_tokens: 100, output_tokens: 10 } }) {
+  error(status, message, { headers } = {}) {
+    return apiError(status, "api_error", message, headers);
+  }
+
+  errorEvent(message) {
+    return sse("error", { error: { type: "overloaded_error", message } });
+  }
+
+  /** `reported` is usage in the API's own words. */
+  events(body, { text, calls = [], thinking, isCut, stop = isCut && "max_tokens", usage: given, reported }) {
+    const { input = 100, cacheRead = 0, cacheWrite = 0, output = 10 } = given ?? {};
+    const usage = reported ??
+      {
+        input_tokens: input,
+        output_tokens: output,
+        cache_read_input_tokens: cacheRead,
+        cache_creation_input_tokens: cacheWrite,
+      };
     const signature = signatureAfter(body, body.messages);
     const blocks = [
       ...thinking === undefined ? [] : [[
@@ -59,7 +76,7 @@ export class FakeAnthropic extends FakeModel {
         sse("content_block_stop", { index }),
       ]),
       sse("message_delta", {
-        delta: { stop_reason: stop ?? (calls.length > 0 ? "tool_use" : "end_turn") },
+        delta: { stop_reason: stop || (calls.length > 0 ? "tool_use" : "end_turn") },
         usage: { input_tokens: null, output_tokens: usage.output_tokens },
       }),
       sse("message_stop"),

@@ -20,6 +20,8 @@ export class FakeModel {
   /** Why each of the others was refused. */
   refusals = [];
   headers = [];
+  /** The accepted requests, byte for byte. */
+  raw = [];
   #stop = new AbortController();
 
   /** A step is a final text, a list of calls, a whole reply, or a function from the request to any of those or a Response. */
@@ -32,7 +34,8 @@ export class FakeModel {
   }
 
   /** The last step repeats. */
-  async play(body, request, render) {
+  async play(body, request, render, raw) {
+    this.raw.push(raw);
     this.headers.push(request.headers);
     const step = this.steps[Math.min(this.requests.push(body), this.steps.length) - 1];
     const reply = typeof step === "function" ? await step(body) : step;

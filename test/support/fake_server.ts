@@ -32,6 +32,9 @@ export class FakeServer {
   holder = "";
   /** May answer any call in the tool's place. */
   intercept = () => undefined;
+  policies = [];
+  /** Says yes to any policy, and enforces none. */
+  answerPolicy = ({ level, deny }) => ({ level, deny: deny ? deny.split(",") : null, allow: null });
   #sockets = new Set();
   #subscribers = new Set();
 
@@ -122,6 +125,7 @@ export class FakeServer {
       const end = start + this.pageSize;
       return { tools: this.listed.slice(start, end), nextCursor: end < this.listed.length ? String(end) : undefined };
     }
+    if (method === "sentineldesk/policy") return this.policies.push(params) && this.answerPolicy(params);
     if (method !== "tools/call") return undefined;
     this.calls.push({ id, ...params });
     const tool = this.tools.find(({ name }) => name === params.name);

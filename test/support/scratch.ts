@@ -1,4 +1,5 @@
 // A scratch home, and Warrant run in it as a black box with an empty environment.
+import assert from "node:assert/strict";
 
 // Socket discovery must never find a real desktop, so no test runs outside the suite's namespaces.
 try {
@@ -118,6 +119,8 @@ class Running {
     this.done = Promise.all([child.status, collect("stdout"), collect("stderr")]).then(async ([{ code }]) => {
       clearTimeout(watchdog);
       await this.stdin.close().catch(() => {});
+      // A command that uses a right after giving it up may have done its work, and still fails.
+      assert.doesNotMatch(this.stderr, /Requires \w+ access/);
       return { code, stdout: this.stdout, stderr: this.stderr };
     });
   }

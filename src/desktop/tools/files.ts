@@ -35,7 +35,9 @@ export const FILE_TOOLS: DesktopTool[] = [
       );
       const isCut = bytes.length > max_bytes;
       try {
-        const text = new TextDecoder("utf-8", { fatal: true }).decode(bytes.subarray(0, max_bytes), { stream: isCut });
+        const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes.subarray(0, max_bytes), {
+          stream: isCut,
+        });
         return isCut ? `${text}\n[Cut at ${max_bytes} bytes. The file goes on.]` : text;
       } catch {
         throw new ToolError(`${path} is not UTF-8 text. Use run_command, with iconv or od.`);

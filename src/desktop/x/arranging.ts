@@ -5,6 +5,7 @@ import type { WindowInfo, Windows } from "./windows.ts";
 export type StateAction = "remove" | "add" | "toggle";
 
 const EFFECT_MS = 2000;
+const SETTLE_MS = 40;
 /** Marks a request as a person's, which the window manager does not second-guess. */
 const FROM_PAGER = 2;
 const ICONIC = 3;
@@ -23,8 +24,11 @@ export class Arranging {
     return new Arranging(windows, await windows.existing(id), signal);
   }
 
-  activate(): Promise<WindowInfo> {
-    return this.#request(
+  /** The window manager will not leave the current desktop for a window, so we go to the window's first. */
+  async activate(): Promise<WindowInfo> {
+    const desktop = (await this.windows.describe(this.window))?.desktop ?? -1;
+    if (desktop >= 0) await switchDesktop(this.windows, desktop, this.signal);
+    return await this.#request(
       "_NET_ACTIVE_WINDOW",
       [FROM_PAGER],
       async (info) => !info.states?.includes("hidden") && (await this.windows.active())?.id === info.id,
@@ -95,13 +99,18 @@ export class Arranging {
   ): Promise<WindowInfo> {
     const { windows, window, signal } = this;
     signal.throwIfAborted();
+    const deadline = performance.now() + EFFECT_MS;
     await windows.display.message(window, name, data);
     const look = async (): Promise<WindowInfo | undefined> => {
       const info = await windows.describe(window);
       return info && await isDone(info) ? info : undefined;
     };
     const done = await windows.changed.until(look, EFFECT_MS, signal);
-    if (done) return done;
+    // A state is announced before the window is resized to suit it.
+    if (done && name === "_NET_WM_STATE") {
+      while (await windows.changed.next(SETTLE_MS, signal) && performance.now() < deadline);
+    }
+    if (done) return await windows.describe(window) ?? done;
     throw new ToolError({
       error: "The window did not end up as asked.",
       window: await windows.describe(window) ?? null,

@@ -1,17 +1,13 @@
-// What one connection may call. Every step can only take away.
-import * as z from "zod";
-import { matchesName } from "../base/glob.ts";
+// What one connection or run may call. Every step can only take away.
+import { matchesName } from "./glob.ts";
 
 /** Widest first. */
-const LEVELS = ["full", "approve", "safe", "readonly"] as const;
+export const LEVELS = ["full", "approve", "safe", "readonly"] as const;
+export type Level = typeof LEVELS[number];
+/** A tool's name, or the start of one and a `*`. */
+export const TOOL_PATTERN = /^([^*,\s]+\*?|\*)$/;
 /** The protocol's way of saying that the allow-lists have nothing in common. */
 const NOTHING = "\u0000none";
-const MAX_PATTERNS = 1000;
-
-const Patterns = z.string().default("").transform((list) => list.split(",").map((name) => name.trim()).filter(Boolean))
-  .pipe(z.array(z.string().regex(/^[^*]*\*?$/, "a * may only end a name")).max(MAX_PATTERNS));
-
-export const PolicyRequest = z.object({ level: z.enum([...LEVELS, ""]).default(""), deny: Patterns, allow: Patterns });
 
 export interface Proposal {
   name: string;
@@ -20,11 +16,11 @@ export interface Proposal {
 }
 
 export class Narrowing {
-  level: typeof LEVELS[number] = "full";
+  level: Level = "full";
   deny: string[] | null = null;
   allow: string[] | null = null;
 
-  narrow({ level, deny, allow }: z.infer<typeof PolicyRequest>): void {
+  narrow({ level, deny = [], allow = [] }: { level?: Level | ""; deny?: string[]; allow?: string[] }): void {
     if (level && LEVELS.indexOf(level) > LEVELS.indexOf(this.level)) this.level = level;
     if (deny.length > 0) this.deny = [...new Set([...this.deny ?? [], ...deny])];
     if (allow.length > 0) this.allow = intersection(this.allow ?? ["*"], allow);

@@ -1,0 +1,39 @@
+// The tools that the runtime answers itself.
+import type { JsonObject, Tool } from "../mcp/catalogue.ts";
+
+const TEXT = { type: "string" };
+
+function ownTool(name: string, description: string, properties: JsonObject, isReadOnly = true): Tool {
+  const inputSchema = { type: "object", properties, required: Object.keys(properties).slice(0, 1) };
+  return { name, description, inputSchema, isReadOnly, isDangerous: false, requiresControl: false };
+}
+
+export const TOOL_SEARCH: Tool = ownTool(
+  "tool_search",
+  "Finds tools by name or by what they do, and gives their arguments.",
+  { query: TEXT },
+);
+
+export const CALL_TOOL: Tool = ownTool("call_tool", "Calls any tool that is not declared here.", {
+  name: TEXT,
+  arguments: { type: "object" },
+});
+
+export const SKILL_READ: Tool = ownTool("skill_read", "Reads a skill, or a file that the skill names.", {
+  name: TEXT,
+  file: TEXT,
+});
+
+/** It changes nothing itself: each of the sub-agent's calls is judged as the model's own would be. */
+export const DELEGATE: Tool = ownTool(
+  "delegate",
+  "Gives a task to a sub-agent, which sees only the task, and returns its answer. Several in one reply work side by side.",
+  { task: { type: "string", minLength: 1 } },
+);
+
+export const REMEMBER: Tool = ownTool(
+  "remember",
+  "Keeps one short fact for later runs. Only when your owner asks you to remember it.",
+  { fact: { type: "string", minLength: 1 } },
+  false,
+);

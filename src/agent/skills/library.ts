@@ -1,0 +1,123 @@
+import { asFailure, failure } from "../../base/failure.ts";
+import { infoOf, namesIn, parentOf } from "../../base/files.ts";
+import { t } from "../../base/language.ts";
+import { oneLine } from "../../base/text.ts";
+import { readUserFile } from "../../base/user_file.ts";
+import { type Outcome, textOutcome } from "../../mcp/outcome.ts";
+import { BUILT_IN_SKILLS } from "./built_in.ts";
+import type { SkillFolder } from "./folders.ts";
+import { parseSkill } from "./front_matter.ts";
+
+const MAX_FILE_BYTES = 1 << 20;
+const MAX_DESCRIPTION = 1024;
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N} _.:-]{0,63}$/u;
+/** Collections keep skills in folders by topic. */
+const MAX_DEPTH = 3;
+export const BUILT_IN = "built-in";
+
+export interface Skill {
+  name: string;
+  description: string;
+  /** Its file, or `BUILT_IN`. */
+  source: string;
+}
+
+export interface Skipped {
+  source: string;
+  reason: string;
+}
+
+/** The skills that a run can read. Of two with one name, the nearer wins. */
+export class SkillLibrary {
+  readonly skipped: Skipped[] = [];
+  readonly #skills = new Map<string, Skill & { body: string }>();
+
+  static async load(folders: SkillFolder[]): Promise<SkillLibrary> {
+    const library = new SkillLibrary();
+    for (const { path, problem } of folders) {
+      if (problem) library.skipped.push({ source: path, reason: problem });
+      else await library.#search(path, 1);
+    }
+    for (const [name, text] of Object.entries(BUILT_IN_SKILLS)) await library.#add(BUILT_IN, name, () => text);
+    return library;
+  }
+
+  get skills(): Skill[] {
+    return [...this.#skills.values()].map(({ name, description, source }) => ({ name, description, source }));
+  }
+
+  /** For the prompt, within `room` characters, without the skills that `told` already lists. */
+  listing(room: number, told = ""): string {
+    const skills = this.skills.filter(({ name }) => !told.includes(`\n- ${name}:`));
+    if (skills.length === 0) return "";
+    const lines = (length: number): string[] =>
+      skills.map(({ name, description }) => `- ${name}: ${length > 0 ? oneLine(description, length) : ""}`.trimEnd());
+    const fitting =
+      [MAX_DESCRIPTION, 300, 120, 60].values().map(lines).find((form) => form.join("\n").length <= room) ?? lines(0);
+    return `Skills hold what you could not guess. Read one with skill_read before work that it covers.\n${
+      fitting.join("\n").slice(0, room)
+    }`;
+  }
+
+  read(name: string, file?: string): Outcome {
+    const skill = this.#skills.get(name);
+    if (!skill) return textOutcome(`No skill is named ${JSON.stringify(name)}.`, "tool_error");
+    if (!file || file === "SKILL.md") return textOutcome(skill.body);
+    try {
+      // A read grant follows links, so a skill could otherwise lead to any file of the user's.
+      const folder = skill.source === BUILT_IN ? undefined : parentOf(skill.source);
+      const path = `${folder}/${file}`;
+      const isInside = folder && infoOf(path)?.isFile &&
+        Deno.realPathSync(path).startsWith(`${Deno.realPathSync(folder)}/`);
+      if (!isInside || /(^|\/)\.[^/]/.test(file)) return textOutcome("The skill has no such file.", "tool_error");
+      return textOutcome(readUserFile(path, MAX_FILE_BYTES));
+    } catch (error) {
+      return textOutcome(asFailure(error).message, "tool_error");
+    }
+  }
+
+  /** Whether there is a skill in `folder`, usable or not. */
+  async #search(folder: string, depth: number): Promise<boolean> {
+    let hasAny = false;
+    for (const name of this.#attempt(folder, () => namesIn(folder)) ?? []) {
+      const path = `${folder}/${name}`;
+      const file = ["SKILL.md", "skill.md"].map((spelling) => `${path}/${spelling}`).find((file) =>
+        infoOf(file)?.isFile
+      );
+      if (file) await this.#add(file, name, () => readUserFile(file, MAX_FILE_BYTES));
+      const isFound = file !== undefined ||
+        (depth < MAX_DEPTH && name !== "node_modules" && await this.#search(path, depth + 1));
+      if (!isFound && depth === 1 && !/^(readme|license)/i.test(name)) {
+        this.skipped.push({ source: path, reason: t("skills.noFile") });
+      }
+      hasAny ||= isFound;
+    }
+    return hasAny;
+  }
+
+  async #add(source: string, folderName: string, read: () => string): Promise<void> {
+    try {
+      const { fields, body } = await parseSkill(read());
+      const name = String(fields.name ?? folderName).trim();
+      const { description } = fields;
+      if (!NAME.test(name)) throw failure("skills.badName");
+      if (typeof description !== "string" || !description.trim()) throw failure("skills.noDescription");
+      if (!/^(false|no|undefined|null)$/i.test(String(fields["disable-model-invocation"]))) {
+        throw failure("skills.notForModels");
+      }
+      const nearer = this.#skills.get(name);
+      if (nearer) throw failure("skills.shadowed", { name, source: nearer.source });
+      this.#skills.set(name, { name, description: oneLine(description, MAX_DESCRIPTION), source, body });
+    } catch (error) {
+      this.skipped.push({ source, reason: asFailure(error).message });
+    }
+  }
+
+  #attempt<T>(source: string, action: () => T): T | undefined {
+    try {
+      return action();
+    } catch (error) {
+      this.skipped.push({ source, reason: asFailure(error).message });
+    }
+  }
+}

@@ -1,0 +1,63 @@
+// Joins a program's stdio to a private socket, so that a Worker can talk to it and still start no program.
+import { unlessMissing } from "../base/failure.ts";
+import { makePrivateFolder } from "../base/home.ts";
+import { narrate } from "../base/output.ts";
+import { Secret } from "../base/secret.ts";
+import { listenPrivately } from "../base/socket.ts";
+import { oneLine } from "../base/text.ts";
+import { within } from "../base/waiting.ts";
+import { endGroup, type Launch, start } from "../guard/executor.ts";
+
+/** How long a program has to end by itself once its input is closed. */
+const GRACE_MS = 300;
+const KEPT_COMPLAINT = 400;
+
+let bridges = 0;
+
+export class Bridge implements AsyncDisposable {
+  readonly socket: string;
+  #child?: Deno.ChildProcess;
+
+  constructor(private readonly home: string, private readonly name: string, private readonly launch: Launch) {
+    this.socket = `${home}/run/${Deno.pid}.${++bridges}`;
+  }
+
+  /** Throws if the program cannot be started. */
+  open(): void {
+    makePrivateFolder(`${this.home}/run`);
+    this.#removeSocket();
+    this.#child = start({ ...this.launch, stdin: "piped", stdout: "piped", stderr: "piped" });
+    void this.#relay(listenPrivately(this.socket), this.#child);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#removeSocket();
+    if (!this.#child) return;
+    await within(GRACE_MS, this.#child.status);
+    endGroup(this.#child);
+  }
+
+  #removeSocket(): void {
+    unlessMissing(() => Deno.removeSync(this.socket));
+  }
+
+  /** What the program says on stderr is shown only if it fails. */
+  async #relay(listener: Deno.Listener, child: Deno.ChildProcess): Promise<void> {
+    let complaint = "";
+    const heard = child.stderr.pipeThrough(new TextDecoderStream())
+      .pipeTo(
+        new WritableStream({ write: (text) => void (complaint = (complaint + text).slice(-4 * KEPT_COMPLAINT)) }),
+      );
+    using worker = await listener.accept();
+    listener.close();
+    worker.readable.pipeTo(child.stdin, { preventCancel: true }).catch(() => {});
+    await child.stdout.pipeTo(worker.writable, { preventClose: true }).catch(() => {});
+    const [status] = await within(GRACE_MS, Promise.all([child.status, heard])) ?? [];
+    if (!status || status.success || status.signal || !complaint.trim()) return;
+    const secrets = Object.entries(this.launch.env).filter(([name, value]) =>
+      /key|token|secret|passw/i.test(name) && value
+    );
+    const text = secrets.reduce((text, [, value]) => new Secret(value).scrub(text), complaint);
+    narrate(`${this.name}: ${oneLine(text, KEPT_COMPLAINT)}`, "yellow");
+  }
+}

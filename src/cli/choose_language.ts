@@ -1,0 +1,25 @@
+import { readConfig } from "../base/config.ts";
+import { homePath } from "../base/home.ts";
+import { chooseTexts } from "../base/language.ts";
+import { type CommandLine, usageError } from "./flags.ts";
+
+/** The names of the files in lang/, which the build fills in. */
+declare const LANGUAGES: string[];
+
+/** Takes `pt`, `pt-BR` and `pt_BR.UTF-8` alike. */
+export function languageNamed(given: string): string {
+  const code = [given, given.toLowerCase().split(/[-_.]/)[0]!].find((name) => LANGUAGES.includes(name));
+  if (!code) throw usageError("usage.unknownLanguage", { given, known: LANGUAGES.join(", ") });
+  return code;
+}
+
+/** A fault in the config is left to the commands that depend on it, so that `help` and `desktop stop` always work. */
+export async function chooseLanguage(line: CommandLine): Promise<void> {
+  const flag = line.text("language");
+  const code = flag ? languageNamed(flag) : await configuredLanguage().catch(() => "en");
+  if (code !== "en") chooseTexts((await import(`../../lang/${code}.json`, { with: { type: "json" } })).default);
+}
+
+async function configuredLanguage(): Promise<string> {
+  return languageNamed((await readConfig(homePath())).language ?? "en");
+}

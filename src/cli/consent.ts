@@ -1,0 +1,41 @@
+// What the engine may ask the monitor to get a person's yes for.
+import * as z from "zod/mini";
+import type { Answer, RunEvent } from "../agent/events.ts";
+import { keepMemory } from "../agent/memory.ts";
+import { REMEMBER } from "../agent/own_tools.ts";
+import { t } from "../base/language.ts";
+import { narrate } from "../base/output.ts";
+import { oneLine } from "../base/text.ts";
+import { askYesOrNo } from "./person.ts";
+
+const Proposal = z.object({ name: z.string(), args: z.record(z.string(), z.unknown()) });
+
+export class Consent {
+  #hasRead = false;
+  /** Whether the model had seen any tool's result when it wrote its latest reply. */
+  #wroteAfterReading = false;
+
+  constructor(private readonly home: string) {}
+
+  /** Is given every event of the conversation, those of earlier runs too. */
+  observe(event: RunEvent): void {
+    if (event.kind === "turn") this.#wroteAfterReading = this.#hasRead;
+    if (event.kind === "result" && event.by === "model" && event.name !== REMEMBER.name) this.#hasRead = true;
+  }
+
+  /** The whole call is shown, however long, since the yes is for exactly that. */
+  approve(payload: unknown): Promise<Answer> {
+    const { name, args } = Proposal.parse(payload);
+    return askYesOrNo(t("ask.call", { call: `${JSON.stringify(name).slice(1, -1)} ${JSON.stringify(args, null, 2)}` }));
+  }
+
+  /** Once the model has read a screen or a page, any fact may come from there. */
+  async remember(payload: unknown): Promise<Answer> {
+    const fact = z.string().parse(payload);
+    const answer = this.#wroteAfterReading ? await askYesOrNo(t("ask.memory", { fact: JSON.stringify(fact) })) : "yes";
+    if (answer === "yes") {
+      narrate(t("memory.kept", { name: await keepMemory(this.home, fact), fact: oneLine(fact, 200) }));
+    }
+    return answer;
+  }
+}

@@ -1,0 +1,34 @@
+import { reasonOf } from "../../base/failure.ts";
+import { t, type TextKey } from "../../base/language.ts";
+import { oneLine } from "../../base/text.ts";
+
+type IdOf<Key> = Key extends `doctor.${infer Id}.mend` ? Id : never;
+/** Each has a title and a remedy in lang/. */
+export type CheckId = IdOf<TextKey>;
+
+export interface Check {
+  id: CheckId;
+  title: string;
+  /** Only `fail` fails the command. */
+  state: "ok" | "fail" | "warn" | "skip";
+  detail?: string;
+  mend?: string;
+}
+
+export function check(id: CheckId, state: Check["state"], detail?: string): Check {
+  const mend = state === "fail" || state === "warn" ? t(`doctor.${id}.mend`) : undefined;
+  return { id, title: t(`doctor.${id}`), state, detail, mend };
+}
+
+/** A check passes unless `look` throws. What `look` gives is the detail. */
+export async function attempt(id: CheckId, look: () => string | void | Promise<string | void>): Promise<Check> {
+  try {
+    return check(id, "ok", await look() ?? undefined);
+  } catch (error) {
+    return check(id, "fail", reasonOf(error));
+  }
+}
+
+export function expect(holds: unknown, seen: unknown): asserts holds {
+  if (!holds) throw new Error(t("doctor.saw", { seen: oneLine(JSON.stringify(seen) ?? "-", 300) }));
+}

@@ -1,0 +1,183 @@
+// `warrant import`: copies from ~/.sentineldesk. It changes nothing there, and overwrites nothing that the user set here.
+import * as z from "zod/mini";
+import { configPath } from "../base/config.ts";
+import { MAX_CONFIG_BYTES, parseConfig } from "../base/config_shape.ts";
+import { type Edit, updateConfig } from "../base/config_update.ts";
+import { replaceFile } from "../base/durable.ts";
+import { asFailure, EXIT, failure } from "../base/failure.ts";
+import { infoOf, namesIn, parentOf } from "../base/files.ts";
+import { absolute, homePath, makePrivateFolder, variable } from "../base/home.ts";
+import { t } from "../base/language.ts";
+import { print, printJson } from "../base/output.ts";
+import { readUserJson } from "../base/user_json.ts";
+import { KEYED_PROVIDERS, readKeyFile } from "../providers/keys.ts";
+import { KINDS, PROVIDER_NAMES, type ProviderName } from "../providers/kinds.ts";
+import { listPrices, MAX_PRICE_BYTES, readPrices, writePrices } from "../providers/price_file.ts";
+import { ratesFor } from "../providers/prices.ts";
+import { languageNamed } from "./choose_language.ts";
+import type { CommandLine } from "./flags.ts";
+import { FIRST_SETTINGS, openConfig } from "./settings.ts";
+
+const SETTINGS = ["language", "mode", "provider", "model"] as const;
+const FOLDERS = ["memory", "skills"];
+const MAX_FILE_BYTES = 16 << 20;
+const Amount = z.number().check(z.nonnegative());
+/** There, cache rates are multiples of the input rate, and zero stands for the usual multiple. */
+const TheirPrices = z.record(
+  z.string(),
+  z.object({
+    input: Amount,
+    output: Amount,
+    cache_read_multiplier: z.optional(Amount),
+    cache_write_multiplier: z.optional(Amount),
+  }),
+);
+
+class Report {
+  readonly copied: string[] = [];
+  readonly left: { name: string; reason: string }[] = [];
+  hasFaults = false;
+
+  leave(name: string, why: "import.alreadySet" | "import.notUsed" | "import.notFile"): void {
+    this.left.push({ name, reason: t(why) });
+  }
+
+  /** One part's fault does not stop the others. */
+  async attempt(name: string, copy: () => unknown): Promise<void> {
+    await Promise.try(copy).catch((error) => {
+      this.hasFaults = true;
+      this.left.push({ name, reason: asFailure(error).message });
+    });
+  }
+}
+
+export async function main(line: CommandLine): Promise<number> {
+  line.endsAfter(1);
+  const home = homePath();
+  const from = absolute(line.words[0] ?? `${variable("HOME")}/.sentineldesk`);
+  if (!infoOf(from)?.isDirectory) throw failure("import.nothing", { path: from });
+  if (infoOf(home) && Deno.realPathSync(home) === Deno.realPathSync(from)) {
+    throw failure("import.sameFolder", { path: from });
+  }
+  await openConfig(home);
+
+  const report = new Report();
+  for (const name of namesIn(from)) {
+    const provider = KEYED_PROVIDERS.find((provider) => name === `${provider}.key`);
+    await report.attempt(name, () => {
+      if (name === "config.json") return copySettings(configPath(from), home, report);
+      if (name === "pricing.json") return copyPrices(`${from}/${name}`, home, report);
+      if (provider) {
+        return updateConfig(home, (ours) =>
+          keyEdits(
+            provider,
+            readKeyFile(`${from}/${name}`).reveal(),
+            name,
+            ours.providers?.[provider]?.key?.reveal(),
+            report,
+          ));
+      }
+      return FOLDERS.includes(name) ? copyTree(from, home, name, report) : report.leave(name, "import.notUsed");
+    });
+  }
+  const { copied, left } = report;
+  if (line.has("json")) printJson({ from, copied, left });
+  else {print([
+      t("import.from", { path: from }),
+      ...copied.map((name) => t("import.copied", { name })),
+      ...left.map((item) => t("import.left", item)),
+    ].join("\n"));}
+  return report.hasFaults ? EXIT.failed : EXIT.finished;
+}
+
+async function copySettings(path: string, home: string, report: Report): Promise<void> {
+  const theirs = parseConfig(path);
+  const isKnown = (name?: string): boolean => name === undefined || PROVIDER_NAMES.includes(name as ProviderName);
+  await updateConfig(home, (ours) => {
+    const edits: Edit[] = [];
+    for (const key of Object.keys(readUserJson(path, z.optional(z.looseObject({})), MAX_CONFIG_BYTES) ?? {})) {
+      const value = theirs[key];
+      const isOfProvider = key === "provider" || key === "model";
+      const isOurs = ours[key] !== undefined && ours[key] !== FIRST_SETTINGS[key as "mode"];
+      if (key === "providers" || value === undefined || value === ours[key]) continue;
+      if (!SETTINGS.includes(key as "mode") || (isOfProvider && !isKnown(theirs.provider))) {
+        report.leave(`config.json: ${key}`, "import.notUsed");
+      } else if (isOurs || (key === "model" && ours.provider && ours.provider !== theirs.provider)) {
+        report.leave(`config.json: ${key}`, "import.alreadySet");
+      } else {
+        edits.push([[key], key === "language" ? languageNamed(String(value)) : value]);
+        report.copied.push(`config.json: ${key}`);
+      }
+    }
+    for (const [name, { key }] of Object.entries(theirs.providers ?? {})) {
+      const label = `config.json: providers.${name}`;
+      if (!isKnown(name)) report.leave(label, "import.notUsed");
+      else if (key) {
+        edits.push(
+          ...keyEdits(name as ProviderName, key.reveal(), label, ours.providers?.[name]?.key?.reveal(), report),
+        );
+      }
+    }
+    return edits;
+  });
+}
+
+function keyEdits(
+  provider: ProviderName,
+  key: string,
+  label: string,
+  ours: string | undefined,
+  report: Report,
+): Edit[] {
+  if (ours && ours !== key) report.leave(label, "import.alreadySet");
+  if (ours) return [];
+  report.copied.push(label);
+  return [[["providers", provider, "type"], KINDS[provider].type], [["providers", provider, "key"], key]];
+}
+
+/** The user's own rates take the place of each list price that they cover. */
+function copyPrices(path: string, home: string, report: Report): void {
+  const theirs = Object.fromEntries(
+    Object.entries(readUserJson(path, TheirPrices, MAX_PRICE_BYTES)).map(
+      ([name, { input, output, ...multipliers }]) => {
+        const times = (factor: number): number => Number((input * factor).toPrecision(12));
+        const cache = {
+          cache_read: times(multipliers.cache_read_multiplier || 0.1),
+          cache_write: times(multipliers.cache_write_multiplier || 1.25),
+        };
+        return [name, { input, output, ...cache }];
+      },
+    ),
+  );
+  const merged = {
+    ...Object.fromEntries(Object.entries(listPrices()).filter(([id]) => !ratesFor(theirs, "", id))),
+    ...theirs,
+  };
+  const form = (table: object): string =>
+    JSON.stringify(
+      table,
+      (_, value) => typeof value === "object" && !Array.isArray(value) ? Object.entries(value).sort() : value,
+    );
+  const ours = form(readPrices(home));
+  if (ours === form(merged)) return;
+  if (ours !== form(listPrices())) return report.leave("pricing.json", "import.alreadySet");
+  writePrices(home, merged);
+  report.copied.push("pricing.json");
+}
+
+/** A link is copied as a link to the same place. */
+function copyTree(from: string, home: string, name: string, report: Report): void {
+  const [source, target] = [`${from}/${name}`, `${home}/${name}`];
+  const kind = FOLDERS.includes(name) ? Deno.statSync(source) : Deno.lstatSync(source);
+  if (kind.isDirectory) return namesIn(source).forEach((inner) => copyTree(from, home, `${name}/${inner}`, report));
+  const isLink = kind.isSymlink && infoOf(source) !== undefined;
+  if (!isLink && (!kind.isFile || kind.size > MAX_FILE_BYTES)) return report.leave(name, "import.notFile");
+  if (infoOf(target)) {
+    const content = (path: string): string => isLink ? Deno.realPathSync(path) : Deno.readFileSync(path).toBase64();
+    return content(source) === content(target) ? undefined : report.leave(name, "import.alreadySet");
+  }
+  makePrivateFolder(parentOf(target));
+  if (isLink) Deno.symlinkSync(Deno.realPathSync(source), target);
+  else replaceFile(target, Deno.readFileSync(source));
+  report.copied.push(name);
+}

@@ -1,0 +1,50 @@
+// The inspector's Worker: looks at servers, providers or skills for a command that runs no model.
+import { Ranking } from "../agent/ranking.ts";
+import type { SkillFolder } from "../agent/skills/folders.ts";
+import { type Skill, SkillLibrary, type Skipped } from "../agent/skills/library.ts";
+import { qualified } from "../agent/toolbox.ts";
+import { type Monitor, serveJob } from "../base/worker_job.ts";
+import type { Tool } from "../mcp/catalogue.ts";
+import { openOtherServers, type ServerAddress } from "../mcp/other_servers.ts";
+import { Session } from "../mcp/session.ts";
+import type { ProviderChoice } from "../providers/provider.ts";
+import { type Reach, reachOf } from "../providers/reach.ts";
+import { checkDesktop } from "./doctor/desktop_checks.ts";
+
+const INSPECTIONS = {
+  /** With a query, only the tools that match it, best first. */
+  async tools(
+    { socket, servers, query }: { socket?: string; servers: ServerAddress[]; query?: string },
+    { stopped }: Monitor,
+  ): Promise<{ tools: Tool[]; problems: string[] }> {
+    const problems: string[] = [];
+    const desktop = socket ? await Session.open(socket, { id: "tools", goal: "" }, stopped) : undefined;
+    const others = await openOtherServers(servers, stopped, (problem) => problems.push(problem));
+    const tools = [
+      ...desktop?.tools ?? [],
+      ...others.flatMap(({ name, session }) => session.tools.map((tool) => qualified(name, tool))),
+    ];
+    await Promise.all([desktop, ...others.map(({ session }) => session)].map((session) => session?.close()));
+    // A run answers tool_search itself, so it never takes one of a goal's places.
+    return {
+      tools: query ? new Ranking(tools.filter(({ name }) => name !== "tool_search")).rank(query) : tools,
+      problems,
+    };
+  },
+
+  reach: (choices: ProviderChoice[]): Promise<Reach[]> => Promise.all(choices.map(reachOf)),
+
+  async skills(folders: SkillFolder[]): Promise<{ skills: Skill[]; skipped: Skipped[] }> {
+    const { skills, skipped } = await SkillLibrary.load(folders);
+    return { skills, skipped };
+  },
+
+  desktop: checkDesktop,
+};
+
+export type Inspections = typeof INSPECTIONS;
+
+serveJob(async ({ name, argument }: { name: keyof Inspections; argument: never }, monitor) => {
+  await monitor.ask("loaded");
+  return await INSPECTIONS[name](argument, monitor);
+});

@@ -1,0 +1,31 @@
+import shapes from "../../../policy/secrets.json" with { type: "json" };
+import { Bill } from "../../agent/bill.ts";
+import { t } from "../../base/language.ts";
+import { exportBlocks, type ExportedEvent, LAYOUTS } from "../../faces/export.ts";
+import { endPhrase } from "../../faces/wording.ts";
+import { Mask } from "../../guard/mask.ts";
+import { show, type Source, trusted } from "./one_run.ts";
+
+/** A whole run in one of `LAYOUTS`, or else as JSON. It is made to be shared, so it is masked. */
+export async function exported(source: Source, { id, format }: { id: number; format: string }): Promise<string> {
+  const mask = new Mask(shapes);
+  const bill = new Bill(source.prices());
+  const { run, items: events } = trusted(
+    await show(source, id, (event, { seq, at }): ExportedEvent[] => {
+      bill.add(event, at);
+      // The wire form repeats the reply, with reasoning that only the provider can read.
+      const shown = event.kind === "turn"
+        ? { ...event, reply: { ...event.reply, wire: undefined }, dollars: bill.priceOf(event.reply) ?? null }
+        : event;
+      return [mask.value({ seq, at, ...shown })];
+    }),
+  );
+  const layout = LAYOUTS[format];
+  if (!layout) {
+    return JSON.stringify({ run, ...mask.value(bill.summary), dollars: bill.dollars ?? null, events }, null, 2);
+  }
+  const blocks = events.flatMap((event) => exportBlocks(event, layout));
+  return [layout.heading(t("export.title", { run }), 1), ...blocks, layout.heading(endPhrase(run, bill), 2)].join(
+    "\n\n",
+  );
+}

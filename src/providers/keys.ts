@@ -1,0 +1,44 @@
+import type { Config } from "../base/config.ts";
+import { failure } from "../base/failure.ts";
+import { absolute, variable } from "../base/home.ts";
+import { Secret } from "../base/secret.ts";
+import { readUserFile } from "../base/user_file.ts";
+import { keyVariable, PROVIDER_NAMES, type ProviderName } from "./kinds.ts";
+
+const MAX_KEY_FILE_BYTES = 65_536;
+
+export const KEYED_PROVIDERS: ProviderName[] = PROVIDER_NAMES.filter((name) =>
+  !["ollama", "claude-code", "script"].includes(name)
+);
+
+export interface FoundKey {
+  key: Secret;
+  source: string;
+}
+
+/** A key file may be a pipe, which can be read only once. */
+const readKeyFiles = new Map<string, Secret>();
+
+export function findKey(provider: ProviderName, config: Config, otherVariable?: string): FoundKey | undefined {
+  if (!KEYED_PROVIDERS.includes(provider)) return undefined;
+  const name = keyVariable(provider);
+  const file = variable(`${name}_FILE`);
+  if (file) {
+    const key = readKeyFiles.getOrInsertComputed(file, () => readKeyFile(absolute(file), `${name}_FILE`));
+    return { key, source: `${name}_FILE` };
+  }
+  const stored = config.providers?.[provider]?.key;
+  if (stored) return { key: checkedKey(stored.reveal(), "config.json"), source: "config.json" };
+  const source = [name, otherVariable].find((candidate) => candidate && variable(candidate)?.trim());
+  return source ? { key: checkedKey(variable(source)!, source), source } : undefined;
+}
+
+export function readKeyFile(path: string, source: string = path): Secret {
+  return checkedKey(readUserFile(path, MAX_KEY_FILE_BYTES), source);
+}
+
+/** The key goes into a header, and the error for a bad header would quote it. */
+function checkedKey(text: string, source: string): Secret {
+  if (!/^[!-~]+$/.test(text.trim())) throw failure("provider.badKey", { source });
+  return new Secret(text.trim());
+}
