@@ -31,8 +31,9 @@ async function bundle(name: string, entry: string, outdir: string): Promise<void
     bundle: true,
     minify: true,
     format: "esm",
-    platform: "node",
-    alias: { yaml: `${ROOT}/node_modules/yaml/browser/index.js` }, // Its Node form reads the environment.
+    // A library's form for Node would load Node's modules and read the environment. Only x11 needs that form.
+    platform: name === "desktop-server" ? "node" : "browser",
+    external: ["node:*"],
     mainFields: ["module", "main"],
     target: "esnext",
     legalComments: "eof",

@@ -8,7 +8,7 @@ import type { Content } from "../mcp/outcome.ts";
 import { AnthropicReader, ApiError } from "./anthropic_stream.ts";
 import { portableHistory } from "./history.ts";
 import { type Exchange, exchange, Overflow, secretOf } from "./http.ts";
-import { windowOf } from "./models.ts";
+import { profileOf } from "./models.ts";
 import type { Message, Profile, Provider, ProviderChoice, Request } from "./provider.ts";
 
 type Block = Anthropic.Beta.BetaContentBlockParam;
@@ -21,13 +21,7 @@ const WITHOUT_ADAPTIVE_THINKING = /claude-3|-4(-[015])?(-\d{8})?$/;
 const CACHE = { cache_control: { type: "ephemeral" } } as const;
 
 export function open(choice: ProviderChoice): Provider {
-  const model = choice.model!;
-  const profile = {
-    provider: choice.name,
-    model,
-    hasVision: choice.hasVision ?? true,
-    window: choice.context ?? windowOf(model),
-  };
+  const profile = profileOf(choice, choice.model!);
   const secret = secretOf(choice)!;
   return {
     profile,
@@ -36,7 +30,7 @@ export function open(choice: ProviderChoice): Provider {
       exchange({
         choice,
         path: anthropicPath(choice, "messages"),
-        headers: { ...anthropicHeaders(secret), ...thinks(model) && { "anthropic-beta": BINDING_BETA } },
+        headers: { ...anthropicHeaders(secret), ...thinks(profile.model) && { "anthropic-beta": BINDING_BETA } },
         body: requestBody(request, profile),
         secret,
         newReader: () => new AnthropicReader(observer.onText),

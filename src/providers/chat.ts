@@ -7,7 +7,7 @@ import { ChatReader } from "./chat_stream.ts";
 import { dataUrl, IMAGES_FOLLOW, imagesEndingAt, portableHistory } from "./history.ts";
 import { bearer, exchange, secretOf } from "./http.ts";
 import { lookUp } from "./look_up.ts";
-import { windowOf } from "./models.ts";
+import { profileOf } from "./models.ts";
 import { isCloudModel, OLLAMA_CLOUD_HOST } from "./ollama_models.ts";
 import { errorReaderFor } from "./openai_common.ts";
 import type { Message, Profile, Provider, ProviderChoice, Request } from "./provider.ts";
@@ -19,12 +19,7 @@ const ModelList = z.object({ data: z.tuple([z.object({ id: z.string() })], z.unk
 
 export async function open(choice: ProviderChoice): Promise<Provider> {
   const model = choice.model ?? await firstModel(choice);
-  const profile = {
-    provider: choice.name,
-    model,
-    hasVision: choice.hasVision ?? true,
-    window: choice.context ?? windowOf(model),
-  };
+  const profile = profileOf(choice, model);
   const secret = secretOf(choice);
   return {
     profile,

@@ -1,5 +1,6 @@
 // The models that Warrant knows of. Any other name may be used too.
 import type { ProviderName } from "./kinds.ts";
+import type { Profile, ProviderChoice } from "./provider.ts";
 
 /** US dollars per million tokens, under the names that pricing.json uses. */
 export interface Rates {
@@ -71,4 +72,9 @@ export function canonicalName(id: string): string {
 
 export function windowOf(id: string): number | undefined {
   return DIRECT.find((model) => canonicalName(model.id) === canonicalName(id))?.window;
+}
+
+/** For a provider that is not asked what its model can do. */
+export function profileOf({ name, hasVision = true, context }: ProviderChoice, model: string): Profile {
+  return { provider: name, model, hasVision, window: context ?? windowOf(model) };
 }

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 import { isRecord, jsonOrUndefined } from "../base/shape.ts";
 import { dataUrl, portableHistory } from "./history.ts";
 import { bearer, exchange, secretOf } from "./http.ts";
-import { windowOf } from "./models.ts";
+import { profileOf } from "./models.ts";
 import {
   CacheDetails,
   Count,
@@ -45,13 +45,7 @@ const ItemDone = z.object({ item: OutputItem });
 const STOPS: Record<string, string> = { max_output_tokens: "length", content_filter: "refusal" };
 
 export function open(choice: ProviderChoice): Provider {
-  const model = choice.model!;
-  const profile = {
-    provider: choice.name,
-    model,
-    hasVision: choice.hasVision ?? true,
-    window: choice.context ?? windowOf(model),
-  };
+  const profile = profileOf(choice, choice.model!);
   const secret = secretOf(choice);
   return {
     profile,
