@@ -3,9 +3,16 @@ import { denoFlags, type WorkerName } from "./grants.ts";
 
 /**
  * Deno must not look around the working directory: a deno.json or package.json there is not ours. A small young
- * generation saves a run 7 MB, and costs it no time.
+ * generation saves a run 7 MB, and costs it no time. Compiling eagerly puts every function in Deno's code
+ * cache, which saves a run 8 ms for 3 MB.
  */
-export const RUNTIME_FLAGS = ["--quiet", "--no-config", "--no-lock", "--no-npm", "--v8-flags=--max-semi-space-size=1"];
+export const RUNTIME_FLAGS = [
+  "--quiet",
+  "--no-config",
+  "--no-lock",
+  "--no-npm",
+  "--v8-flags=--max-semi-space-size=1,--no-lazy",
+];
 
 /** Each is a file of its own beside the main one. */
 export type Part = WorkerName | "yaml";
