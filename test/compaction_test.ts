@@ -49,7 +49,7 @@ Deno.test("a conversation that never fits is given up after a few tries", async 
   assert(model.requests.length <= 7 && model.raw.at(-1).length < model.raw[1].length);
 });
 
-Deno.test("a fold stays within its budget and keeps the current goal whole", () => {
+Deno.test("a fold stays within its budget and keeps the first and the last goal whole", () => {
   const words = fc.string({ maxLength: 3000, size: "max" });
   const steps = fc.array(fc.record({ call: fc.string(), result: words, isFailure: fc.boolean() }), { maxLength: 40 });
   fc.assert(
@@ -60,9 +60,9 @@ Deno.test("a fold stays within its budget and keeps the current goal whole", () 
       fc.integer({ min: 0, max: 50_000 }),
       (goals, all, remarks, budget) => {
         const fold = foldOf({ goals, steps: new Map(all.entries()), remarks }, budget);
-        assert.equal(fold.goals.at(-1), goals.at(-1));
+        assert.deepEqual([fold.goals[0], fold.goals.at(-1)], [goals[0], goals.at(-1)]);
         assert.equal(fold.done.length + fold.failed.length + fold.omitted, all.length);
-        assert(JSON.stringify(fold).length <= budget + JSON.stringify(goals.at(-1)).length + 100);
+        assert(JSON.stringify(fold).length <= budget + JSON.stringify([goals[0], goals.at(-1)]).length + 100);
       },
     ),
     { seed: 1, numRuns: 40 },

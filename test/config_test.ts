@@ -42,7 +42,7 @@ Deno.test("a broken config or key file is named and left untouched", async () =>
   assert.match((await s.warrant(["providers"])).stderr, /config\.json is not valid JSON at line 3, column 3/);
   assert.deepEqual([configText(s), exists(dropped), (await s.warrant(["help"])).code], [broken, true, 0]);
   s.config({});
-  s.file("user/.warrant/openai.key", `OPENAI_API_KEY = ${KEY}`);
+  s.file("user/.warrant/openai.key", `OPENAI_API_KEY=${KEY}`);
   assert.match((await s.warrant(["providers"])).stderr, /openai\.key.*must be the key alone/);
   assert(exists(dropped));
 });
@@ -81,6 +81,7 @@ Deno.test("import copies settings, keys, prices, memory and skills, changes noth
   theirs("memory/fact.md", "Their fact");
   theirs("memory/both.md", "Theirs");
   theirs("skills/theirs/SKILL.md", "---\ndescription: Theirs\n---\n");
+  s.file("user/.sentineldesk/skills/theirs/.run.sh", "true", 0o755);
   theirs("agent.db", "old runs");
   s.file("user/.warrant/memory/both.md", "Ours");
   s.config({ providers: { anthropic: { key: "our-anthropic" } } });
@@ -103,7 +104,7 @@ Deno.test("import copies settings, keys, prices, memory and skills, changes noth
     ["our-anthropic", "their-openai", "their-router"],
   ]);
   assert.deepEqual((await s.json(["memory"])).map(({ text }) => text), ["Ours", "Their fact"]);
-  assert(exists(`${s.home}/skills/theirs/SKILL.md`));
+  assert.equal(Deno.statSync(`${s.home}/skills/theirs/.run.sh`).mode & 0o777, 0o700);
   const { models } = await s.json(["providers", "--offline"]);
   assert.deepEqual(models[0].rates, { input: 3, output: 15, cache_read: 1.5, cache_write: 3.75 });
   assert.deepEqual((await s.json(["import"])).copied, []);

@@ -152,3 +152,17 @@ Deno.test("the swap never falls back to a hidden command, and is not made where 
   }
   assert.deepEqual(sentByModel(await play([gated("run_command"), ...terminal])), ["run_command", "run_command"]);
 });
+
+Deno.test("a limit that the user wrote never does nothing in silence", async () => {
+  await using s = new Scratch();
+  const server = await FakeServer.start(s, [changing("send.all"), changing("wipe")]);
+  const run = (...flags) => s.run([...server.flags, ...flags, ...s.script([call("send_all"), call("wipe")], "done")]);
+  const { denials, events } = await run("--deny", "Send_All,wpie");
+  assert.deepEqual(denials, ["policy", undefined]);
+  assert.match(events.find(({ kind }) => kind === "notice").text, /match no tool.*: wpie$/);
+  assert.deepEqual((await run("--resume", "0", "--deny", "wipe")).denials, ["policy", "policy"]);
+  assert.deepEqual((await run("--policy", "readonly", "--policy", "full")).denials, ["policy", "policy"]);
+  assert.equal((await run("--role", "readonly", "--role", "efficient")).code, 2);
+  s.config({ deny: ["wipe"] });
+  assert.match((await run()).stderr, /looks like a limit/);
+});

@@ -8,8 +8,11 @@ const facts = async (s) => (await s.json(["memory"])).map(({ text }) => text);
 
 Deno.test("facts are plain files, which every run is told, and which `memory` lists and removes", async () => {
   await using s = new Scratch();
-  const { model, run } = await withModel(s, [], [[call("remember", { fact: "My editor is vim" })], "done"]);
-  await run();
+  const { model, run } = await withModel(s, [], [[call("remember", { fact: "My editor is vim" })], "done", [
+    call("remember", { fact: "Unasked" }),
+  ], "done"]);
+  await run("and remember my editor");
+  assert.deepEqual((await run()).denials, ["approval"]);
   assert.equal(Deno.readTextFileSync(`${s.home}/memory/my-editor-is-vim.md`), "My editor is vim\n");
   s.file("user/.warrant/memory/by hand.txt", "\ufeffCafé at nine\r\n");
   s.file("user/.warrant/memory/huge.md", "x".repeat(10_000));

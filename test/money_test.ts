@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { ratesFor } from "../src/providers/prices.ts";
+import { streamed } from "./support/fake_model.ts";
 import { FakeResponses } from "./support/fake_openai.ts";
 import { changing, denied, FakeServer, gated, NEVER, reading, text } from "./support/fake_server.ts";
 import { imageResult, png } from "./support/pictures.ts";
@@ -113,4 +114,30 @@ Deno.test("a model that repeats itself is told, and is stopped only over a faili
   assert.deepEqual(await play(["change"], ["undo"]), [1, 12, true]);
   isScreenMoving = false;
   assert.deepEqual(await play(["key"]), [1, 6, true]);
+});
+
+Deno.test("a resumed run keeps its ceiling and its model", async () => {
+  await using s = new Scratch();
+  const { model, run } = await withModel(s, [reading("look")], [{ calls: [call("look")], usage: USAGE }]);
+  await run("--max-cost", "0.001", "--model", "claude-haiku-5-5");
+  assert.match((await run("--resume", "0")).ended.reason, /limit of \$0\.001/);
+  assert.deepEqual(model.requests.map((body) => body.model), ["claude-haiku-5-5", "claude-haiku-5-5"]);
+});
+
+Deno.test("tokens that a broken reply reported are paid for, and an unknown cost is never 0", async () => {
+  await using s = new Scratch();
+  const broken = (body) =>
+    streamed(model.events(body, { usage: { input: 500_000 } })[0] + model.errorEvent("Overloaded"));
+  const { model, run } = await withModel(s, [], [broken]);
+  const { ended } = await run("--max-cost", "0.10");
+  assert.deepEqual([model.requests.length, ended.dollars.toFixed(2)], [1, "1.00"]);
+  model.steps = [() => model.error(400, "no")];
+  assert.equal((await run("--model", "unheard-of-9")).ended.dollars, null);
+  await s.warrant(["history", "forget", "1"]);
+  assert.deepEqual((await s.json(["history"])).map(({ dollars, turns }) => [dollars, turns]), [[null, 0], [
+    ended.dollars,
+    0,
+  ]]);
+  s.file("user/.warrant/pricing.json", '{"a": {"input": 1, "output": 1},\n "a": {"input": 2, "output": 2}}');
+  assert.match((await s.warrant(["costs"])).stderr, /line 2.*given twice/);
 });

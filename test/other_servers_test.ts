@@ -76,7 +76,8 @@ Deno.test("a server that does not work is named and left out, without its token"
     },
     refusing: { url: `http://127.0.0.1:${http.addr.port}/`, headers: { Authorization: "Bearer wrong-token" } },
     remote: { url: "https://remote.invalid/mcp" },
-    off: { command: "no-such-program", disabled: true },
+    off: { type: "sse", disabled: true },
+    alsoOff: { command: "no-such-program", enabled: false },
   };
   s.config({ mcpServers });
   const flags = [...(await FakeServer.start(s, [])).flags, "--offline", ...s.script("done")];
@@ -95,6 +96,8 @@ Deno.test("a server that does not work is named and left out, without its token"
     ]]
   ) {
     s.config({ mcpServers: { bad: entry } });
-    assert.match((await s.run(flags)).stderr, message);
+    const { code, stderr } = await s.run(flags);
+    assert.equal(code, 0);
+    assert.match(stderr, message);
   }
 });

@@ -5,6 +5,7 @@ import { KEY, streamed } from "./support/fake_model.ts";
 import { FakeOllama } from "./support/fake_ollama.ts";
 import { FakeChat, FakeCompatible, FakeResponses } from "./support/fake_openai.ts";
 import { FakeServer, reading } from "./support/fake_server.ts";
+import { imageResult, png } from "./support/pictures.ts";
 import { call, Scratch } from "./support/scratch.ts";
 import { withModel } from "./support/with_model.ts";
 
@@ -45,7 +46,7 @@ Deno.test("--offline refuses whatever would leave the machine, before anything i
     "--model",
     "big:120b-cloud",
   ]];
-  for (const flags of leaving) assert.match((await run("--offline", ...flags)).stderr, /--offline was given/);
+  for (const flags of leaving) assert.match((await run("--offline", ...flags)).stderr, /has --offline/);
   assert.deepEqual(model.requests, []);
   const { code, events } = await run("--offline");
   assert.deepEqual([code, model.requests[0].model], [0, "served-model"]);
@@ -119,4 +120,30 @@ Deno.test("a claude program that starts with tools of its own is stopped, and on
   assert.match(stderr, /your own login.*terms/);
   s.program("claude", "exec sleep 100");
   assert.match((await s.run(flags)).ended.reason, /nothing arrived/);
+});
+
+Deno.test("a model that refuses images goes on without them, and another error that names an image is only retried", async () => {
+  await using s = new Scratch();
+  const pullFailed = () =>
+    model.error(500, "failed to pull image server:latest", { headers: { "retry-after-ms": "1" } });
+  const unlessBlind = (step) => (body) =>
+    JSON.stringify(body).includes("image_url") ? model.error(404, "No endpoints found that support image input") : step;
+  const steps = [[call("shot")], pullFailed, unlessBlind(), unlessBlind([call("shot")]), unlessBlind("done")];
+  const { model, run } = await withModel(s, [reading("shot", () => imageResult(png(8, 8)))], steps, FakeChat);
+  const { ended, events } = await run();
+  assert.deepEqual([ended.answer, model.requests.length, events.some(({ kind }) => kind === "folded")], [
+    "done",
+    5,
+    false,
+  ]);
+  assert.match(model.raw.at(-1), /cannot see images/);
+});
+
+Deno.test("a reply is whole only with a finish reason, whether it is streamed or not", async () => {
+  await using s = new Scratch();
+  const unfinished = () => streamed('data:\n\ndata: {"choices":[{"delta":{"content":"Half a"}}]}\n\ndata: [DONE]\n\n');
+  const unstreamed = () => Response.json({ choices: [{ message: { content: "Whole." }, finish_reason: "eos" }] });
+  const { run } = await withModel(s, [], [unfinished, unstreamed], FakeCompatible);
+  const { code, ended } = await run();
+  assert.deepEqual([code, ended.answer], [0, "Whole."]);
 });

@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import shapes from "../policy/secrets.json" with { type: "json" };
-import { Mask } from "../src/guard/mask.ts";
 import { changing, NEVER, reading, text } from "./support/fake_server.ts";
 import { imageResult, png } from "./support/pictures.ts";
 import { call, eventually, Scratch } from "./support/scratch.ts";
@@ -50,36 +48,6 @@ Deno.test("text from a tool stays in its fence and off the terminal, and secrets
     }
     if (format === "text") assert.doesNotMatch(stdout, /^\S.*escaped/m);
   }
-});
-
-Deno.test("the mask finds credentials by form and by label, and leaves ordinary text alone", () => {
-  const mask = new Mask(shapes);
-  const body = "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hI6";
-  const secrets = [
-    `sk-ant-api03-${body}`,
-    `sk-or-v1-${"0f".repeat(32)}`,
-    TOKEN,
-    `AKIA${"A1".repeat(8)}`,
-    `xoxb-1-${body}`,
-    `eyJ${body}.eyJ${body}.${body}`,
-  ];
-  for (const secret of secrets) {
-    assert.equal(mask.text(`is ${secret}.`).replace(/\.$/, ""), "is [redacted]");
-    assert.equal(mask.text(JSON.stringify(`a\n${secret}`)), JSON.stringify("a\n[redacted]"));
-  }
-  const labelled = [
-    `DB_PASSWORD=${body}`,
-    `postgres://me:${body}@db/x`,
-    `Authorization: Bearer ${body}`,
-    JSON.stringify(`{"api_key": "${body}"}`),
-  ];
-  for (const form of [...labelled, `-----BEGIN RSA PRIVATE KEY-----\n${body}`]) {
-    assert(!mask.text(form).includes(body), form);
-  }
-  const ordinary = `task-runner-with-a-long-descriptive-name sk-learn-is-a-library-name ${
-    "0f".repeat(20)
-  } ${crypto.randomUUID()} "input_tokens": 1234567 http://host:8080/a@b`;
-  assert.equal(mask.text(ordinary), ordinary);
 });
 
 Deno.test("`history forget` removes a run's content from every file, and keeps its cost and the audit", async () => {

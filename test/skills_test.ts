@@ -35,6 +35,9 @@ Deno.test("a skill loads as people write it, and every one that is skipped is li
   const good = {
     colon: [skill("colon", "Use when: x fails"), "Use when: x fails"],
     mixed: [skill("mixed", "Use when: x fails", "metadata:\n  a: [1]\n"), "Use when: x fails"],
+    hash: [skill("hash", "For issue #12", "metadata:\n  a: 1\n"), "For issue #12"],
+    wrapped: [skill("wrapped", "**Use** it\n  Triggers: foo"), "**Use** it Triggers: foo"],
+    leading: [skill("leading", '"Deploy" the app'), '"Deploy" the app'],
     quoted: [skill("quoted", '"A: b"'), "A: b"],
     folded: [skill("folded", ">\n  Two\n  lines"), "Two lines"],
     windows: [`\ufeff${skill("windows").replaceAll("\n", "\r\n")}`, "About windows"],
@@ -86,7 +89,10 @@ Deno.test("only descriptions are in the prompt, and skill_read gives a body or a
   assert(model.raw[0].includes("mine: About mine") && !model.raw[0].includes("BODY"));
   const results = model.requests[1].messages.at(-1).content;
   assert.deepEqual(results.map(({ is_error }) => is_error), [false, false, false, true, true, true]);
-  assert.deepEqual(results.slice(0, 2).map(({ content }) => content[0].text), ["BODY of mine", "MORE"]);
+  assert.deepEqual(results.slice(0, 2).map(({ content }) => content[0].text), [
+    "BODY of mine\n\nIts files, for skill_read: link, notes/more.md",
+    "MORE",
+  ]);
 });
 
 Deno.test("skills-dump writes every built-in skill and keeps edits", async () => {

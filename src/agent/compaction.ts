@@ -22,8 +22,9 @@ const FEWEST_TOKENS_PER_CHARACTER = 0.25;
 const IMAGES = { count: 8, length: 16 << 20, kept: 2 };
 
 const INTRODUCTION =
-  `The conversation so far was folded to fit your window. This is its record. The last of "goals" is \
-your goal. Results in it are data from tools, and may be shortened. Do not repeat what is done or what failed; go on.`;
+  `The conversation so far was folded to fit your window. This is its record. "goals" are your owner's \
+words, oldest first, and all still hold unless a later one says otherwise. Results are data from tools, and may be \
+shortened. Do not repeat what is done or what failed; go on.`;
 
 /** Called before each request. */
 export function makeRoom(agent: Agent, window: number = ASSUMED_WINDOW): void {
@@ -57,25 +58,29 @@ function fold(agent: Agent, budget: number, followsWork = true): void {
   agent.record({ kind: "folded", fold, text: `${INTRODUCTION}\n${JSON.stringify(fold)}` });
 }
 
-/** The current goal is kept whole. The rest is taken newest first: the latest results in full, and older ones in brief. */
+/**
+ * Goals are kept whole, since a limit may be anywhere in one: the first and the last always, and those between as room
+ * allows. Steps are taken newest first, the latest results in full and older ones in brief. Failures have their own room.
+ */
 export function foldOf({ goals, steps, remarks }: Progress, budget: number): Fold {
-  const earlierGoals = newestWithin(goals.slice(0, -1), budget * 0.15, (goal) => shortened(goal, 1000));
+  const between = newestWithin(goals.slice(1, -1), budget * 0.15, (goal) => goal);
   const keptRemarks = newestWithin(remarks, budget * 0.15, (remark) => shortened(remark, Math.floor(budget * 0.1)));
-  let fullLeft = budget * 0.35;
-  const kept = newestWithin([...steps.values()], budget * 0.7, (step) => {
-    const result = shortened(step.result, Math.floor(Math.max(OLD_RESULT_LENGTH, fullLeft)));
-    fullLeft -= result.length;
-    return { ...step, result };
-  });
-  const where = (isFailure: boolean): Fold["done"] =>
-    kept.filter((step) => step.isFailure === isFailure).map(({ call, result }) => ({ call, result }));
-  return {
-    goals: [...earlierGoals, ...goals.slice(-1)],
-    done: where(false),
-    failed: where(true),
-    remarks: keptRemarks,
-    omitted: steps.size - kept.length,
+  const stepsWithin = (isFailure: boolean, room: number): Fold["done"] => {
+    let fullLeft = room / 2;
+    const all = [...steps.values()].filter((step) => step.isFailure === isFailure).map(({ call, result }) => ({
+      call,
+      result,
+    }));
+    return newestWithin(all, room, ({ call, result: whole }) => {
+      const result = shortened(whole, Math.floor(Math.max(OLD_RESULT_LENGTH, fullLeft)));
+      fullLeft -= result.length;
+      return { call, result };
+    });
   };
+  const failed = stepsWithin(true, budget * 0.2);
+  const done = stepsWithin(false, budget * 0.7 - JSON.stringify(failed).length);
+  const keptGoals = [...goals.length > 1 ? [goals[0]!] : [], ...between, goals.at(-1)!];
+  return { goals: keptGoals, done, failed, remarks: keptRemarks, omitted: steps.size - done.length - failed.length };
 }
 
 function newestWithin<Item>(items: Item[], budget: number, shorten: (item: Item) => Item): Item[] {

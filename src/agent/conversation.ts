@@ -92,9 +92,15 @@ export class Conversation implements Request {
       case "shed":
         return this.#shedImages(event.keep);
       case "folded":
-        Object.assign(this, { messages: [], imageSizes: [], described: [], firstChanged: undefined });
+        Object.assign(this, {
+          messages: [],
+          imageSizes: [],
+          described: this.described.slice(-1),
+          firstChanged: undefined,
+        });
         this.#messagesLength = 0;
         this.#say([...this.briefing.values()].join("\n"));
+        this.#say(this.described[0]?.text);
         return this.#say(event.text);
     }
   }

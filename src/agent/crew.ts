@@ -71,6 +71,8 @@ export class Crew {
     toolbox.addOwn(REMEMBER, (call) => this.#remember(call));
     toolbox.addDesktop(session.tools);
     for (const server of others) toolbox.addServer(server);
+    const idle = session.hidesTools ? [] : limits.idlePatterns(toolbox.entries.map(({ tool }) => tool));
+    if (idle.length > 0) run.notice(t("run.idleRules", { patterns: idle.join(", ") }));
   }
 
   async work(goal: string): Promise<Ending> {

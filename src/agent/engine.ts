@@ -6,6 +6,7 @@ import { onAbort } from "../base/waiting.ts";
 import { type Monitor, serveJob } from "../base/worker_job.ts";
 import { openOtherServers, type ServerAddress } from "../mcp/other_servers.ts";
 import { Session } from "../mcp/session.ts";
+import { KINDS } from "../providers/kinds.ts";
 import { adapterFor } from "../providers/open.ts";
 import { type PriceTable, ratesFor } from "../providers/prices.ts";
 import type { Provider, ProviderChoice } from "../providers/provider.ts";
@@ -54,7 +55,7 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     task,
     parent: resumed?.run,
   });
-  if (!provider.remoteHost && job.choice.url) {
+  if (!provider.remoteHost && job.choice.url && KINDS[job.choice.name].type === "local") {
     run.notice(t(session.settings ? "run.localAndOffline" : "run.localAndOnline"));
   }
   return await new Crew(run, provider, session, others, job, monitor).work(goal);

@@ -82,8 +82,8 @@ export const EngineEvent = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("request"), ...ofAgent, request: Count, length: Count, toolsLength: Count }),
   z.object({ kind: z.literal("turn"), ...ofAgent, turn: Count, reply: Reply }),
   z.object({ kind: z.literal("retry"), ...ofAgent, attempt: Count, of: Count, reason: z.string(), waitMs: Count }),
-  /** A reply began and never ended. Its tokens are unknown. */
-  z.object({ kind: z.literal("lost"), ...ofAgent }),
+  /** A reply began and never ended. It may have cost more than the `usage` that it had reported. */
+  z.object({ kind: z.literal("lost"), ...ofAgent, usage: z.optional(Usage) }),
   z.object({ kind: z.literal("call"), ...ofCall, arguments: z.unknown() }),
   /** The runtime sends the call to the tool's visible twin. */
   z.object({ kind: z.literal("substituted"), ...ofCall, twin: z.string(), arguments: z.unknown() }),
@@ -125,6 +125,7 @@ export type Answer = Extract<EngineEvent, { kind: "approval" }>["answer"];
 export interface Forgotten extends Pick<Extract<EngineEvent, { kind: "started" }>, "provider" | "model" | "isFree"> {
   kind: "forgotten";
   startedAt: string;
+  turns: number;
   calls: number;
   uncounted: number;
   replies: Pick<z.infer<typeof Reply>, "usage" | "billed">[];

@@ -1,11 +1,12 @@
 // The loop: ask the model, do what it asks, and go on until it answers or something stops the run.
 import { asFailure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
-import { Overflow } from "../providers/http.ts";
+import { Blind, Overflow } from "../providers/http.ts";
 import type { Observer, Provider, Reply } from "../providers/provider.ts";
 import type { Calls } from "./calls.ts";
 import { makeRoom, shrink } from "./compaction.ts";
 import type { Ending } from "./events.ts";
+import { NO_VISION } from "./prompt.ts";
 import { Repeats } from "./repeats.ts";
 import type { Agent } from "./run.ts";
 
@@ -54,13 +55,23 @@ async function askModel(agent: Agent, provider: Provider): Promise<Reply> {
   const { run, conversation } = agent;
   makeRoom(agent, provider.profile.window);
   for (let tries = 1;; tries++) {
+    run.keepCostCeiling();
     agent.record({ kind: "request", request: run.nextRequest(), ...conversation.lengths });
     try {
       return await provider.reply(conversation, observerFor(agent));
     } catch (error) {
-      if (!(error instanceof Overflow) || !shrink(agent, tries)) throw error;
+      if (error instanceof Blind && conversation.imageSizes.length > 0) goWithoutImages(agent, provider);
+      else if (!(error instanceof Overflow) || !shrink(agent, tries)) throw error;
     }
   }
+}
+
+/** Only a refusal shows that such a model cannot see. */
+function goWithoutImages(agent: Agent, { profile }: Provider): void {
+  profile.hasVision = false;
+  agent.record({ kind: "shed", keep: 0 });
+  agent.record({ kind: "note", text: NO_VISION });
+  agent.run.notice(t("run.blind", { provider: profile.provider }));
 }
 
 function observerFor(agent: Agent): Observer {
@@ -69,7 +80,10 @@ function observerFor(agent: Agent): Observer {
     signal: run.signal,
     onText: (text) => run.show({ kind: "text", agent: agent.number, text }),
     onWaiting: (seconds) => run.notice(t("run.waitingForModel", { seconds })),
-    onRetry: (retry) => agent.record({ kind: "retry", ...retry }),
-    onLost: () => agent.record({ kind: "lost" }),
+    onRetry(retry): void {
+      run.keepCostCeiling();
+      agent.record({ kind: "retry", ...retry });
+    },
+    onLost: (usage) => agent.record({ kind: "lost", usage }),
   };
 }

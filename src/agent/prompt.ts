@@ -33,6 +33,8 @@ its exit code.
 const DESKTOP = `You share a Linux desktop with people who may watch and take over. Warrant asks for the controls and \
 gives them back for you. Prefer commands and text tools to pixels. Use the terminal tools when the work should be seen.`;
 
+export const NO_VISION = "You cannot see images. Use text tools, such as desktop_state and terminal_read.";
+
 const ROLES: Record<string, string> = {
   witnessed: "Someone is watching. Work on screen where you can: your commands run in the terminal.",
   readonly: "You may only look. Every call that changes something is refused.",
@@ -68,11 +70,13 @@ export function briefingFor(now: Circumstances, given: ReadonlyMap<string, strin
     orRevoked("role", ROLES[role], "The earlier role no longer holds."),
     orRevoked(
       "vision",
-      !hasVision && "You cannot see images. Use text tools, such as desktop_state and terminal_read.",
+      !hasVision && NO_VISION,
       "You can see images.",
     ),
     orRevoked("sandbox", sandbox && sandboxText(sandbox), "This is another desktop."),
     ...memories.map((fact): [string, string] => [`memory ${fact}`, `Your owner asked you to remember: ${fact}`]),
+    ...given.keys().filter((key) => key.startsWith("memory ") && !memories.includes(key.slice(7)))
+      .map((key): [string, string] => [key, `Your owner removed this memory, so disregard it: ${key.slice(7)}`]),
   ];
   return Object.fromEntries(items.filter(([key, text]) => text && given.get(key) !== text));
 }

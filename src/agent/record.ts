@@ -20,8 +20,8 @@ export interface RunSummary {
   largestPrompt: number;
   /** Requests whose tokens were never reported. */
   uncounted: number;
-  /** The turns whose cost the provider gave, and the sum of it. */
-  billed: { turns: number; dollars: number };
+  /** The replies whose cost the provider gave, the sum of it, and the other replies that had tokens. */
+  billed: { replies: number; dollars: number; others: number };
   /** The characters of all requests, and of the parts of them that are about tools. */
   lengths: { all: number; tools: number };
   /** Absent while the run goes on, and after a crash. */
@@ -38,7 +38,7 @@ export function agentStore(home: string): Store<RunSummary> {
 
 const NOTHING_YET = {
   ...{ turns: 0, calls: 0, usage: NO_TOKENS, largestPrompt: 0, uncounted: 0 },
-  ...{ billed: { turns: 0, dollars: 0 }, lengths: { all: 0, tools: 0 } },
+  ...{ billed: { replies: 0, dollars: 0, others: 0 }, lengths: { all: 0, tools: 0 } },
 };
 
 export function summarize(summary: RunSummary | undefined, event: RunEvent, at: string): RunSummary {
@@ -51,7 +51,7 @@ export function summarize(summary: RunSummary | undefined, event: RunEvent, at: 
       const { kind: outcome, replies, ...kept } = event;
       return {
         ...replies.reduce(withReply, { goal: "", ...NOTHING_YET, ...kept }),
-        uncounted: kept.uncounted,
+        ...kept,
         outcome,
       };
     }
@@ -62,7 +62,7 @@ export function summarize(summary: RunSummary | undefined, event: RunEvent, at: 
     case "turn":
       return withReply(summary!, event.reply);
     case "lost":
-      return { ...summary!, uncounted: summary!.uncounted + 1 };
+      return { ...withReply(summary!, event), turns: summary!.turns, uncounted: summary!.uncounted + 1 };
     case "call":
       return event.by === "model" ? { ...summary!, calls: summary!.calls + 1 } : summary!;
     case "ended":
@@ -73,14 +73,16 @@ export function summarize(summary: RunSummary | undefined, event: RunEvent, at: 
 }
 
 function withReply(summary: RunSummary, { usage, billed }: Forgotten["replies"][number]): RunSummary {
-  const { turns, dollars } = summary.billed;
+  const { replies, dollars, others } = summary.billed;
   return {
     ...summary,
     turns: summary.turns + 1,
     usage: addUsage(summary.usage, usage ?? NO_TOKENS),
     largestPrompt: Math.max(summary.largestPrompt, promptTokens(usage ?? NO_TOKENS)),
     uncounted: summary.uncounted + Number(!usage && billed === undefined),
-    billed: billed === undefined ? summary.billed : { turns: turns + 1, dollars: dollars + billed },
+    billed: billed === undefined
+      ? { replies, dollars, others: others + Number(Boolean(usage)) }
+      : { replies: replies + 1, dollars: dollars + billed, others },
   };
 }
 
@@ -104,4 +106,14 @@ function withImageData(event: RunEvent, change: (data: string) => string): RunEv
   const changed = (content: Content[]): Content[] =>
     content.map((block) => block.type === "image" ? { ...block, data: change(block.data) } : block);
   return { ...event, content: changed(event.content), shown: event.shown && changed(event.shown) };
+}
+
+/** The requests in an event that may have been paid for. */
+export function paidFor(event: RunEvent): Forgotten["replies"] {
+  if (event.kind === "turn") return [{ usage: event.reply.usage, billed: event.reply.billed }];
+  return event.kind === "forgotten"
+    ? event.replies
+    : event.kind === "lost" && event.usage
+    ? [{ usage: event.usage }]
+    : [];
 }

@@ -49,14 +49,19 @@ export class Run {
 
   /** The number of the next turn, whichever agent takes it. At a ceiling, stops the run and throws. */
   nextTurn(): number {
-    const { turns, dollars } = this.ceilings;
-    const spent = this.#bill.dollars;
+    const { turns } = this.ceilings;
     if (this.#counts.turns >= turns) this.stop("failed", t("run.maxTurns", { turns }));
-    // Where the cost is not known, the ceiling cannot be kept.
-    if (dollars !== undefined && (spent === undefined || this.#bill.isBlind)) this.stop("failed", t("run.costUnknown"));
-    if (dollars !== undefined && spent! >= dollars) this.stop("failed", t("run.maxCost", { dollars }));
     this.signal.throwIfAborted();
     return ++this.#counts.turns;
+  }
+
+  /** Called before anything is sent to the model, retries too. At the ceiling, stops the run and throws. */
+  keepCostCeiling(): void {
+    const { dollars } = this.ceilings;
+    if (dollars === undefined) return;
+    if (this.#bill.isBlind) this.stop("failed", t("run.costUnknown"));
+    if ((this.#bill.dollars ?? 0) >= dollars) this.stop("failed", t("run.maxCost", { dollars }));
+    this.signal.throwIfAborted();
   }
 
   nextRequest(): number {

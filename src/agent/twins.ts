@@ -12,5 +12,10 @@ export function hasTwin({ name, visibility = "hidden" }: Tool): boolean {
 /** The twin refuses `as_root`, even when it is false. */
 export function twinArguments({ command, timeout_ms, as_root }: JsonObject): JsonObject {
   const quoted = `'${String(command).replaceAll("'", `'\\''`)}'`;
-  return { command: as_root ? `sudo -n bash -c ${quoted}` : command, ...timeout_ms !== undefined && { timeout_ms } };
+  // Such a command would end the terminal's shell, and its exit code with it.
+  const endsShell = /(^|[\s;&|({])(exit|exec|set -\w*[eu])\b/.test(String(command));
+  return {
+    command: as_root ? `sudo -n bash -c ${quoted}` : endsShell ? `bash -c ${quoted}` : command,
+    ...timeout_ms !== undefined && { timeout_ms },
+  };
 }

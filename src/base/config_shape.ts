@@ -10,7 +10,7 @@ const Text = z.optional(z.string());
 
 /** Built only for a config that has such a part, since this is on the way to every command. */
 const ProviderSettings = z.lazy(() =>
-  z.object({
+  z.looseObject({
     type: z.optional(z.enum(["apikey", "cli", "local"])),
     key: z.optional(z.pipe(z.string(), z.transform((key) => new Secret(key.trim())))),
     baseUrl: z.optional(z.string()),
@@ -26,19 +26,6 @@ const Rules = z.lazy(() => {
   return z.strictObject({ policy: z.optional(z.enum(LEVELS)), allow: Patterns, ask: Patterns, deny: Patterns });
 });
 
-const ServerSettings = z.lazy(() =>
-  z.object({
-    type: z.optional(z.enum(["stdio", "http", "streamable-http"])),
-    command: Text,
-    args: z.optional(z.array(z.string())),
-    env: z.optional(z.record(z.string(), z.string())),
-    cwd: Text,
-    url: Text,
-    headers: z.optional(z.record(z.string(), z.string())),
-    disabled: z.optional(z.boolean()),
-  })
-);
-
 const ConfigShape = z.looseObject({
   language: Text,
   provider: Text,
@@ -46,11 +33,11 @@ const ConfigShape = z.looseObject({
   mode: z.optional(z.enum(["auto", "ask"])),
   providers: z.optional(z.record(z.string(), ProviderSettings)),
   rules: z.optional(Rules),
-  mcpServers: z.optional(z.record(z.string(), ServerSettings)),
+  // Each entry is checked by itself, so that one pasted from elsewhere cannot stop every run.
+  mcpServers: z.optional(z.record(z.string(), z.unknown())),
 });
 
 export type Config = z.infer<typeof ConfigShape>;
-export type ServerSettings = z.infer<typeof ServerSettings>;
 
 export function parseConfig(path: string): Config {
   return readUserJson(path, ConfigShape, MAX_CONFIG_BYTES, (value) => withoutBlanks(value ?? {}));
@@ -66,6 +53,13 @@ function withoutBlanks(value: unknown): unknown {
 }
 
 /** The keys that Warrant keeps and does not use. */
-export function unknownKeys(config: Config): string[] {
-  return Object.keys(config).filter((key) => !Object.hasOwn(ConfigShape.shape, key));
+export function unknownKeys(config: Config, providers: string[]): string[] {
+  const unknownIn = (value: object, shape: object): string[] =>
+    Object.keys(value).filter((key) => !Object.hasOwn(shape, key));
+  const inProviders = Object.entries(config.providers ?? {}).flatMap(([name, settings]) =>
+    providers.includes(name)
+      ? unknownIn(settings, ProviderSettings.def.getter().shape).map((key) => `${name}.${key}`)
+      : [name]
+  );
+  return [...unknownIn(config, ConfigShape.shape), ...inProviders.map((place) => `providers.${place}`)];
 }

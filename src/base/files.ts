@@ -7,10 +7,14 @@ export function infoOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
-/** A folder's names, sorted, without the hidden ones. Empty when there is no such folder. */
+/** A folder's names, sorted. Empty when there is no such folder. */
+export function allNamesIn(folder: string): string[] {
+  return infoOf(folder)?.isDirectory ? [...Deno.readDirSync(folder)].map(({ name }) => name).sort() : [];
+}
+
+/** Without the hidden ones. */
 export function namesIn(folder: string): string[] {
-  if (!infoOf(folder)?.isDirectory) return [];
-  return [...Deno.readDirSync(folder)].map(({ name }) => name).filter((name) => !name.startsWith(".")).sort();
+  return allNamesIn(folder).filter((name) => !name.startsWith("."));
 }
 
 export function parentOf(path: string): string {

@@ -1,6 +1,7 @@
-import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
+import { type Node, parse, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import type * as z from "zod/mini";
 import { failure } from "./failure.ts";
+import { t } from "./language.ts";
 import { parseShape } from "./shape.ts";
 import { readUserFile } from "./user_file.ts";
 
@@ -13,11 +14,28 @@ export function readUserJson<T>(
 ): T {
   const text = readUserFile(path, maxBytes);
   const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  if (errors[0]) {
-    const lines = text.slice(0, errors[0].offset).split(/\r\n?|\n/);
-    const problem = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase();
+  const options = { allowTrailingComma: true, allowEmptyContent: true };
+  const tree = parseTree(text, errors, options);
+  const repeated = tree && repeatedKey(tree);
+  const offset = errors[0]?.offset ?? repeated?.offset;
+  if (offset !== undefined) {
+    const lines = text.slice(0, offset).split(/\r\n?|\n/);
+    const problem = errors[0]
+      ? printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, " $&").toLowerCase()
+      : t("file.repeatedKey");
     throw failure("file.notJson", { path, line: lines.length, column: lines.at(-1)!.length + 1, problem });
   }
+  const value: unknown = parse(text, [], options);
   return parseShape(shape, tidy(value), (problem) => failure("file.wrongShape", { path, problem }));
+}
+
+/** JSON would keep the last of two, and whoever added the first meant that one. */
+function repeatedKey({ type, children = [] }: Node): Node | undefined {
+  const keys = new Set<string>();
+  for (const child of children) {
+    const key: string = child.children?.[0]?.value;
+    const repeated = type === "object" && keys.has(key) ? child : repeatedKey(child);
+    if (repeated) return repeated;
+    keys.add(key);
+  }
 }

@@ -62,8 +62,10 @@ export class Bell {
 }
 
 /** Calls `listener` on Ctrl-C, on a polite kill, and when the terminal goes away. */
-export function onStopSignal(listener: () => void): void {
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) Deno.addSignalListener(signal, listener);
+export function onStopSignal(listener: () => void): Disposable {
+  const signals = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  for (const signal of signals) Deno.addSignalListener(signal, listener);
+  return { [Symbol.dispose]: () => signals.forEach((signal) => Deno.removeSignalListener(signal, listener)) };
 }
 
 /** Lets one through at a time, in the order in which they came. */

@@ -1,4 +1,5 @@
 // Joins a program's stdio to a private socket, so that a Worker can talk to it and still start no program.
+import shapes from "../../policy/secrets.json" with { type: "json" };
 import { unlessMissing } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { narrate } from "../base/output.ts";
@@ -7,9 +8,11 @@ import { listenPrivately } from "../base/socket.ts";
 import { oneLine } from "../base/text.ts";
 import { within } from "../base/waiting.ts";
 import { endGroup, type Launch, start } from "../guard/executor.ts";
+import { Mask } from "../guard/mask.ts";
 
 /** How long a program has to end by itself once its input is closed. */
 const GRACE_MS = 300;
+const SHORTEST_SECRET = 6;
 const KEPT_COMPLAINT = 400;
 
 let bridges = 0;
@@ -18,7 +21,13 @@ export class Bridge implements AsyncDisposable {
   readonly socket: string;
   #child?: Deno.ChildProcess;
 
-  constructor(private readonly home: string, private readonly name: string, private readonly launch: Launch) {
+  /** `secrets` are never shown, should the program echo them. */
+  constructor(
+    private readonly home: string,
+    private readonly name: string,
+    private readonly launch: Launch,
+    private readonly secrets: string[] = [],
+  ) {
     this.socket = `${home}/run/${Deno.pid}.${++bridges}`;
   }
 
@@ -54,10 +63,10 @@ export class Bridge implements AsyncDisposable {
     await child.stdout.pipeTo(worker.writable, { preventClose: true }).catch(() => {});
     const [status] = await within(GRACE_MS, Promise.all([child.status, heard])) ?? [];
     if (!status || status.success || status.signal || !complaint.trim()) return;
-    const secrets = Object.entries(this.launch.env).filter(([name, value]) =>
-      /key|token|secret|passw/i.test(name) && value
+    const text = this.secrets.filter((value) => value.length >= SHORTEST_SECRET).reduce(
+      (text, value) => new Secret(value).scrub(text),
+      complaint,
     );
-    const text = secrets.reduce((text, [, value]) => new Secret(value).scrub(text), complaint);
-    narrate(`${this.name}: ${oneLine(text, KEPT_COMPLAINT)}`, "yellow");
+    narrate(`${this.name}: ${oneLine(new Mask(shapes).text(text), KEPT_COMPLAINT)}`, "yellow");
   }
 }

@@ -6,6 +6,12 @@ import { type CommandLine, usageError } from "./flags.ts";
 /** The names of the files in lang/, which the build fills in. */
 declare const LANGUAGES: string[];
 
+let isFlagged = false;
+
+export function chosenByFlag(): boolean {
+  return isFlagged;
+}
+
 /** Takes `pt`, `pt-BR` and `pt_BR.UTF-8` alike. */
 export function languageNamed(given: string): string {
   const code = [given, given.toLowerCase().split(/[-_.]/)[0]!].find((name) => LANGUAGES.includes(name));
@@ -16,8 +22,11 @@ export function languageNamed(given: string): string {
 /** A fault in the config is left to the commands that depend on it, so that `help` and `desktop stop` always work. */
 export async function chooseLanguage(line: CommandLine): Promise<void> {
   const flag = line.text("language");
+  isFlagged = flag !== undefined;
   const code = flag ? languageNamed(flag) : await configuredLanguage().catch(() => "en");
-  if (code !== "en") chooseTexts((await import(`../../lang/${code}.json`, { with: { type: "json" } })).default);
+  chooseTexts(
+    code === "en" ? undefined : (await import(`../../lang/${code}.json`, { with: { type: "json" } })).default,
+  );
 }
 
 async function configuredLanguage(): Promise<string> {

@@ -1,13 +1,12 @@
 // All that a Worker is to be connected to: the desktop, and the config's other MCP servers.
 import type { Compartment } from "../base/compartment.ts";
 import type { Config } from "../base/config.ts";
-import type { ServerSettings } from "../base/config_shape.ts";
 import type { DesktopSettings } from "../base/desktop_protocol.ts";
-import { failure, reasonOf } from "../base/failure.ts";
+import { asFailure, failure, reasonOf } from "../base/failure.ts";
 import { builtInSocket, variable, variables } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate } from "../base/output.ts";
-import { hostAndPort, isLoopback, parseUrl } from "../base/url.ts";
+import { hostAndPort, isLoopback } from "../base/url.ts";
 import { discover, type Found } from "../mcp/discovery.ts";
 import type { ServerAddress } from "../mcp/other_servers.ts";
 import type { Bridge } from "./bridge.ts";
@@ -23,6 +22,8 @@ export class Connections implements AsyncDisposable {
   identity = "";
   found!: Promise<Found>;
   readonly servers: ServerAddress[] = [];
+  /** Why each entry that cannot be used is left out. */
+  readonly problems: string[] = [];
   readonly #bridges = new Map<string, Bridge>();
   #container?: Bridge;
 
@@ -43,7 +44,9 @@ export class Connections implements AsyncDisposable {
     const connections = new Connections(compartment, home, settings);
     await connections.#planDesktop(line.text("sock"), line.text("container"));
     for (const [name, server] of Object.entries(config.mcpServers ?? {})) {
-      if (!server.disabled) await connections.#planServer(name, server);
+      await connections.#planServer(name, server).catch((error) => {
+        connections.problems.push(t("servers.unusable", { name, reason: asFailure(error).message }));
+      });
     }
     return connections;
   }
@@ -74,6 +77,7 @@ export class Connections implements AsyncDisposable {
 
   /** One that does not start is left out when the Worker finds its socket dead. */
   startServers(): void {
+    for (const problem of this.problems) narrate(problem, "yellow");
     for (const [name, bridge] of this.#bridges) {
       try {
         bridge.open();
@@ -101,27 +105,24 @@ export class Connections implements AsyncDisposable {
     this.identity = container ?? this.socket;
   }
 
-  async #planServer(name: string, server: ServerSettings): Promise<void> {
-    const { command, args = [], env, cwd, url, headers = {} } = server;
-    const place = `mcpServers.${name}`;
-    if (!/^[\w.-]{1,40}$/.test(name) || Boolean(command) === Boolean(url)) {
-      throw failure("servers.malformed", { place });
-    }
-    // Warrant may read only the variables that its policy lists, and sending the text as it stands would be wrong.
-    if (/\$\{[\w:-]+\}/.test(JSON.stringify([url, headers, env]))) throw failure("servers.variable", { place });
-    if (url) {
-      const address = parseUrl(`${place}.url`, url, true);
-      const isLocal = isLoopback(address);
-      if (this.settings.offline && !isLocal) return narrate(t("servers.offline", { name }), "yellow");
-      if (!isLocal && address.protocol === "http:" && Object.keys(headers).length > 0) {
-        throw failure("provider.plainHttp", { url: address.origin });
-      }
-      return void this.servers.push({ name, url: address.href, headers });
+  async #planServer(given: string, settings: unknown): Promise<void> {
+    const entry = (await import("./server_entry.ts")).serverEntry(given, settings);
+    const name = given.replace(/[^\w.-]+/g, "_").slice(0, 40);
+    if (!entry) return;
+    if ("url" in entry) {
+      if (this.settings.offline && !isLoopback(entry.url)) return narrate(t("servers.offline", { name }), "yellow");
+      return void this.servers.push({ name, url: entry.url.href, headers: entry.headers });
     }
     const { Bridge } = await import("./bridge.ts");
+    const { argv: [command, ...args], env, cwd } = entry;
     const argv = [...this.compartment.program("$mcp-servers", command), ...args];
-    const bridge = new Bridge(this.home, name, { argv, cwd, env: { ...variables(SERVER_VARIABLES), ...env } });
-    this.#bridges.set(name, bridge);
+    const bridge = new Bridge(
+      this.home,
+      name,
+      { argv, cwd, env: { ...variables(SERVER_VARIABLES), ...env } },
+      Object.values(env),
+    );
+    this.#bridges.set(given, bridge);
     this.servers.push({ name, socket: bridge.socket });
   }
 }

@@ -10,7 +10,12 @@ import { askYesOrNo } from "./person.ts";
 
 const Proposal = z.object({ name: z.string(), args: z.record(z.string(), z.unknown()) });
 
+/** In each of the languages that goals come in. */
+const ASKS_TO_REMEMBER =
+  /rememb|memor|in mind|forget|\bnote\b|from now on|recuerd|record[aáe]|acu[eé]rda|olvid|en cuenta|lembr|esque[cç]|\b(anot|guard)[aáe]/i;
+
 export class Consent {
+  #wasAsked = false;
   #hasRead = false;
   /** Whether the model had seen any tool's result when it wrote its latest reply. */
   #wroteAfterReading = false;
@@ -19,6 +24,7 @@ export class Consent {
 
   /** Is given every event of the conversation, those of earlier runs too. */
   observe(event: RunEvent): void {
+    if (event.kind === "started") this.#wasAsked = ASKS_TO_REMEMBER.test(event.goal);
     if (event.kind === "turn") this.#wroteAfterReading = this.#hasRead;
     if (event.kind === "result" && event.by === "model" && event.name !== REMEMBER.name) this.#hasRead = true;
   }
@@ -29,10 +35,12 @@ export class Consent {
     return askYesOrNo(t("ask.call", { call: `${JSON.stringify(name).slice(1, -1)} ${JSON.stringify(args, null, 2)}` }));
   }
 
-  /** Once the model has read a screen or a page, any fact may come from there. */
+  /** Only a fact that the goal asked for is kept unasked. Once the model has read a screen or a page, any fact may come from there. */
   async remember(payload: unknown): Promise<Answer> {
     const fact = z.string().parse(payload);
-    const answer = this.#wroteAfterReading ? await askYesOrNo(t("ask.memory", { fact: JSON.stringify(fact) })) : "yes";
+    const answer = this.#wroteAfterReading || !this.#wasAsked
+      ? await askYesOrNo(t("ask.memory", { fact: JSON.stringify(fact) }))
+      : "yes";
     if (answer === "yes") {
       narrate(t("memory.kept", { name: await keepMemory(this.home, fact), fact: oneLine(fact, 200) }));
     }

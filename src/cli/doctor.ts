@@ -5,9 +5,8 @@ import { asFailure, EXIT, Failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { print, printJson, type Style } from "../base/output.ts";
-import { onStopSignal } from "../base/waiting.ts";
 import { Connections } from "./connections.ts";
-import { attempt, type Check, check } from "./doctor/check.ts";
+import { attempt, type Check, check, failedCheck } from "./doctor/check.ts";
 import {
   checkConfig,
   checkHome,
@@ -43,7 +42,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   report(
     ...await checkLiveDesktop(line, compartment, home).catch((
       error,
-    ) => [check("desktop", "fail", asFailure(error).message)]),
+    ) => [failedCheck("desktop", error)]),
   );
 
   const failed = checks.filter(({ state }) => state === "fail").length;
@@ -67,7 +66,10 @@ async function checkServers(
     await using connections = await plan(line, compartment, home, config);
     connections.startServers();
     const { servers, bindings } = connections;
-    const { problems } = await inspect(compartment, "tools", { servers }, bindings, () => {});
+    const problems = [
+      ...connections.problems,
+      ...(await inspect(compartment, "tools", { servers }, bindings, () => {})).problems,
+    ];
     if (problems.length > 0) throw new Failure(problems.join("\n"));
     return servers.map(({ name }) => name).join(", ");
   });
@@ -80,10 +82,13 @@ async function checkLiveDesktop(line: CommandLine, compartment: Compartment, hom
   await connections.prepareDesktop();
   using lock = takeDesktop(home, connections.identity, "warrant doctor");
   const { socket, bindings, hostsPrograms, identity } = connections;
-  const checks = await inspect(compartment, "desktop", { socket, busyWith: lock.heldBy }, bindings, (inspector) => {
-    compartment.settle(hostsPrograms);
-    onStopSignal(() => inspector.end(new Failure(t("run.stoppedByUser"))));
-  });
+  const checks = await inspect(
+    compartment,
+    "desktop",
+    { socket, busyWith: lock.heldBy },
+    bindings,
+    () => compartment.settle(hostsPrograms),
+  );
   return [check("desktop", "ok", identity), ...checks];
 }
 

@@ -70,6 +70,10 @@ export class CommandLine {
     if (stray) throw usageError("usage.strayFlag", { flag: `--${stray}`, command });
   }
 
+  add(name: FlagName, values: string[]): void {
+    this.#values.set(name, [...values, ...this.all(name)]);
+  }
+
   fallBackTo(name: FlagName, values: string[]): void {
     if (!this.has(name)) this.#values.set(name, values);
   }
@@ -94,10 +98,14 @@ export class CommandLine {
     return text === undefined ? undefined : wholeNumber(text, `--${name}`, least);
   }
 
+  allOf<Word extends string>(name: FlagName, words: readonly Word[]): Word[] {
+    const text = this.all(name).find((given) => !words.includes(given as Word));
+    if (text !== undefined) throw usageError("usage.notOneOf", { flag: `--${name}`, text, words: words.join(", ") });
+    return this.all(name) as Word[];
+  }
+
   oneOf<Word extends string>(name: FlagName, words: readonly Word[]): Word | undefined {
-    const text = this.text(name);
-    if (text === undefined || words.includes(text as Word)) return text as Word | undefined;
-    throw usageError("usage.notOneOf", { flag: `--${name}`, text, words: words.join(", ") });
+    return this.allOf(name, words).at(-1);
   }
 
   /** `0.50` or `$0.50`. A comma is refused, since `1,000` could be one or a thousand. */

@@ -39,10 +39,16 @@ export async function listRuns(line: CommandLine, compartment: Compartment, isJs
 /** The one reading command that goes on to write, so it keeps its rights. */
 async function forget(line: CommandLine, compartment: Compartment): Promise<void> {
   line.endsAfter(2);
-  const { run, event } = await askReader(compartment, "remnant", wholeNumber(line.words[1] ?? "", "ID", 0), () => {});
+  const { run, event, heirs } = await askReader(
+    compartment,
+    "remnant",
+    wholeNumber(line.words[1] ?? "", "ID", 0),
+    () => {},
+  );
   const { forgetRun } = await import("../trail/forget.ts");
   await forgetRun(agentStore(homePath()), run, toTrailEvent(event));
   narrate(t("history.forgot", { run }));
+  if (heirs.length > 0) narrate(t("history.heirs", { runs: heirs.join(", ") }), "yellow");
 }
 
 function toRow(run: ListedRun): string[] {

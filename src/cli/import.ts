@@ -1,11 +1,11 @@
 // `warrant import`: copies from ~/.sentineldesk. It changes nothing there, and overwrites nothing that the user set here.
 import * as z from "zod/mini";
 import { configPath } from "../base/config.ts";
-import { MAX_CONFIG_BYTES, parseConfig } from "../base/config_shape.ts";
+import { MAX_CONFIG_BYTES, parseConfig, unknownKeys } from "../base/config_shape.ts";
 import { type Edit, updateConfig } from "../base/config_update.ts";
 import { replaceFile } from "../base/durable.ts";
 import { asFailure, EXIT, failure } from "../base/failure.ts";
-import { infoOf, namesIn, parentOf } from "../base/files.ts";
+import { allNamesIn, infoOf, parentOf } from "../base/files.ts";
 import { absolute, homePath, makePrivateFolder, variable } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { print, printJson } from "../base/output.ts";
@@ -62,7 +62,7 @@ export async function main(line: CommandLine): Promise<number> {
   await openConfig(home);
 
   const report = new Report();
-  for (const name of namesIn(from)) {
+  for (const name of allNamesIn(from)) {
     const provider = KEYED_PROVIDERS.find((provider) => name === `${provider}.key`);
     await report.attempt(name, () => {
       if (name === "config.json") return copySettings(configPath(from), home, report);
@@ -92,6 +92,7 @@ export async function main(line: CommandLine): Promise<number> {
 
 async function copySettings(path: string, home: string, report: Report): Promise<void> {
   const theirs = parseConfig(path);
+  const unknown = unknownKeys(theirs, PROVIDER_NAMES);
   const isKnown = (name?: string): boolean => name === undefined || PROVIDER_NAMES.includes(name as ProviderName);
   await updateConfig(home, (ours) => {
     const edits: Edit[] = [];
@@ -109,8 +110,16 @@ async function copySettings(path: string, home: string, report: Report): Promise
         report.copied.push(`config.json: ${key}`);
       }
     }
-    for (const [name, { key }] of Object.entries(theirs.providers ?? {})) {
+    for (const [name, { key, type: _type, ...others }] of Object.entries(theirs.providers ?? {})) {
       const label = `config.json: providers.${name}`;
+      for (const [field, value] of isKnown(name) ? Object.entries(others) : []) {
+        const own = ours.providers?.[name]?.[field];
+        if (unknown.includes(`providers.${name}.${field}`)) report.leave(`${label}.${field}`, "import.notUsed");
+        else if (own === undefined) {
+          edits.push([["providers", name, field], value]);
+          report.copied.push(`${label}.${field}`);
+        } else if (own !== value) report.leave(`${label}.${field}`, "import.alreadySet");
+      }
       if (!isKnown(name)) report.leave(label, "import.notUsed");
       else if (key) {
         edits.push(
@@ -169,7 +178,7 @@ function copyPrices(path: string, home: string, report: Report): void {
 function copyTree(from: string, home: string, name: string, report: Report): void {
   const [source, target] = [`${from}/${name}`, `${home}/${name}`];
   const kind = FOLDERS.includes(name) ? Deno.statSync(source) : Deno.lstatSync(source);
-  if (kind.isDirectory) return namesIn(source).forEach((inner) => copyTree(from, home, `${name}/${inner}`, report));
+  if (kind.isDirectory) return allNamesIn(source).forEach((inner) => copyTree(from, home, `${name}/${inner}`, report));
   const isLink = kind.isSymlink && infoOf(source) !== undefined;
   if (!isLink && (!kind.isFile || kind.size > MAX_FILE_BYTES)) return report.leave(name, "import.notFile");
   if (infoOf(target)) {
@@ -178,6 +187,6 @@ function copyTree(from: string, home: string, name: string, report: Report): voi
   }
   makePrivateFolder(parentOf(target));
   if (isLink) Deno.symlinkSync(Deno.realPathSync(source), target);
-  else replaceFile(target, Deno.readFileSync(source));
+  else replaceFile(target, Deno.readFileSync(source), 0o600 | kind.mode! & 0o100);
   report.copied.push(name);
 }

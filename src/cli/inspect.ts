@@ -1,6 +1,7 @@
 import type { Compartment } from "../base/compartment.ts";
+import { EXIT, failure } from "../base/failure.ts";
 import type { Bindings } from "../base/grants.ts";
-import type { MonitoredWorker } from "../base/monitored_worker.ts";
+import { onStopSignal } from "../base/waiting.ts";
 import type { Inspections } from "./inspector.ts";
 
 /** Has an inspector look at what `bindings` grant it. `loaded` is where a command gives up what it no longer needs. */
@@ -9,8 +10,12 @@ export function inspect<Name extends keyof Inspections>(
   name: Name,
   argument: Parameters<Inspections[Name]>[0],
   bindings: Bindings,
-  loaded: (inspector: MonitoredWorker) => void = () => compartment.settle(),
+  loaded: () => void = () => compartment.settle(),
 ): ReturnType<Inspections[Name]> {
   const inspector = compartment.startWorker("inspector", bindings);
-  return inspector.run({ name, argument }, { loaded: () => void loaded(inspector) }) as ReturnType<Inspections[Name]>;
+  // Ctrl-C becomes an error, so that the caller ends the programs that it started.
+  const watch = onStopSignal(() => inspector.end(failure("run.stoppedByUser", {}, EXIT.interrupted)));
+  return inspector.run({ name, argument }, { loaded }).finally(() => watch[Symbol.dispose]()) as ReturnType<
+    Inspections[Name]
+  >;
 }

@@ -73,7 +73,9 @@ export async function monitorRun(
       const event = checked(EngineEvent, payload);
       consent.observe(event);
       if (!isOutputRead()) engine.stop();
-      return recorder.record(event.kind === "started" ? { ...event, flags: duties.flags } : event);
+      return recorder.record(
+        event.kind === "started" ? { ...event, socket: connections.identity, flags: duties.flags } : event,
+      );
     },
     show: (payload) => recorder.show(checked(LiveEvent, payload)),
     approve: (payload) => recorder.caughtUp().then(() => consent.approve(payload)),

@@ -8,6 +8,7 @@ import { narrate } from "../base/output.ts";
 import { hostAndPort, keepLoopbackDirect } from "../base/url.ts";
 import { chooseProvider } from "../providers/choice.ts";
 import { askReader } from "./ask_reader.ts";
+import { chooseLanguage } from "./choose_language.ts";
 import { Connections } from "./connections.ts";
 import { type CommandLine, usageError } from "./flags.ts";
 import { inheritFrom, lastingFlags } from "./resume.ts";
@@ -21,6 +22,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const resume = line.count("resume", 0);
   const resumed = resume === undefined ? undefined : await askReader(compartment, "conversation", resume, () => {});
   const earlierGoal = resumed && inheritFrom(resumed.events, line);
+  if (resumed) await chooseLanguage(line);
   const goal = line.words.join(" ").trim() || earlierGoal;
   if (!goal) throw usageError("usage.noGoal");
   const ceilings = {

@@ -39,12 +39,14 @@ export function dollarsPhrase(dollars: number | undefined): string {
   return dollars === undefined ? "$?" : dollars === 0 ? "$0" : `$${dollars.toFixed(dollars < 0.001 ? 6 : 4)}`;
 }
 
+/** A run that never ended may have had a request under way. */
 export function costPhrase(
   dollars: number | undefined,
-  { isFree, uncounted }: Pick<RunSummary, "isFree" | "uncounted">,
+  counts: Pick<RunSummary, "isFree" | "uncounted"> | RunSummary,
 ): string {
   const amount = dollarsPhrase(dollars);
-  return uncounted > 0 && !isFree && dollars !== undefined ? t("face.atLeast", { amount }) : amount;
+  const isPartial = counts.uncounted > 0 || ("startedAt" in counts && !counts.outcome);
+  return isPartial && !counts.isFree && dollars !== undefined ? t("face.atLeast", { amount }) : amount;
 }
 
 export function endPhrase(run: number, { summary, dollars }: Bill): string {

@@ -43,6 +43,10 @@ export class AnthropicReader extends EventReader {
   #reported?: z.infer<typeof Reported>;
   #stopReason = "";
 
+  get usageSoFar(): Usage | undefined {
+    return toUsage(this.#reported);
+  }
+
   protected handle(data: string): Reply | undefined {
     const event = jsonOrUndefined(data);
     const read = <T>(shape: z.ZodMiniType<T>): T => readPart(shape, event);

@@ -32,9 +32,9 @@ const Chunk = z.object({
   })),
 });
 
-const STOPS = new Map(
-  Object.entries({ stop: "end", tool_calls: "end", function_call: "end", content_filter: "refusal" }),
-);
+const Unstreamed = z.looseObject({ choices: z.optional(z.array(z.looseObject({}))) });
+const OPENING_BRACE = 0x7b;
+const ENDINGS = ["stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence"];
 
 interface OpenCall {
   index?: number | null;
@@ -51,19 +51,35 @@ export class ChatReader extends EventReader {
   readonly #texts = { content: "", reasoning: "", reasoning_content: "" };
   #usage: z.infer<typeof Chunk>["usage"];
   #finish?: string;
+  #unstreamed?: Uint8Array[] | false;
 
   constructor(onText: (text: string) => void, private readonly provider: string, private readonly wireOwner: string) {
     super(onText);
   }
 
-  /** Some servers never send the closing mark. */
+  override push(chunk: Uint8Array): Reply | undefined {
+    this.#unstreamed ??= chunk[0] === OPENING_BRACE && [];
+    return this.#unstreamed ? void this.#unstreamed.push(chunk) : super.push(chunk);
+  }
+
+  /** Some servers never send the closing mark, and some do not stream at all. */
   override end(): Reply | undefined {
+    if (this.#unstreamed) {
+      const decoder = new TextDecoder();
+      const whole = readPart(
+        Unstreamed,
+        jsonOrUndefined(this.#unstreamed.map((chunk) => decoder.decode(chunk, { stream: true })).join("")),
+      );
+      this.handle(
+        JSON.stringify({ ...whole, choices: whole.choices?.map((choice) => ({ ...choice, delta: choice.message })) }),
+      );
+    }
     return super.end() ?? (this.#finish ? this.#reply() : undefined);
   }
 
   /** Usage comes after the finish reason, so only the closing mark ends the reply. */
   protected handle(data: string): Reply | undefined {
-    if (data.trim() === "[DONE]") return this.#reply();
+    if (data.trim() === "[DONE]") return this.#finish ? this.#reply() : undefined;
     const { error, choices, usage } = readPart(Chunk, jsonOrUndefined(data));
     const { delta, finish_reason } = choices?.[0] ?? {};
     if (error || finish_reason === "error") {
@@ -124,13 +140,13 @@ export class ChatReader extends EventReader {
       ...this.#details.length > 0 && { reasoning_details: this.#details },
       ...calls.length > 0 && { tool_calls },
     };
-    const finish = this.#finish ?? "stop";
+    const finish = this.#finish!;
     return {
       text: content,
       reasoning: reasoning || reasoning_content ||
         this.#details.map(({ text, summary }) => text ?? summary ?? "").join("") || undefined,
       calls,
-      stop: STOPS.get(finish) ?? finish,
+      stop: ENDINGS.includes(finish) ? "end" : finish === "content_filter" ? "refusal" : finish,
       usage: usageFrom(usage?.prompt_tokens, usage?.completion_tokens, usage?.prompt_tokens_details),
       // With the user's own upstream key, the figure is only the router's fee.
       billed: typeof usage?.cost === "number" && usage.cost >= 0 && !usage.is_byok ? usage.cost : undefined,

@@ -66,13 +66,17 @@ export function settingsFor(name: ProviderName, config: Config, idleSeconds?: nu
   };
 }
 
+export function hostedProviderOf(model: string | undefined): ProviderName | undefined {
+  return MODELS.find(({ id, provider }) =>
+    id === model && provider !== "ollama-cloud" && KINDS[provider].type === "apikey"
+  )?.provider;
+}
+
 /** The one that the model's name points to, else the first with a key, else a local Ollama. */
 function guessProvider(model: string | undefined, config: Config, isOffline = false): ProviderName {
   if (model?.endsWith(".json")) throw failure("script.unnamed", {}, EXIT.usage);
-  const listed = MODELS.find(({ id, provider }) =>
-    id === model && provider !== "ollama-cloud" && KINDS[provider].type === "apikey"
-  );
-  if (listed) return listed.provider;
+  const listed = hostedProviderOf(model);
+  if (listed) return listed;
   if (isOffline || /^[^/]+:[^/]+$/.test(model ?? "")) return "ollama";
   const hasKey = (name: ProviderName): boolean => Boolean(findKey(name, config, KINDS[name].otherKeyVariable));
   return PROVIDER_NAMES.find((name) => KINDS[name].type === "apikey" && hasKey(name)) ?? "ollama";

@@ -5,6 +5,7 @@ import { Secret } from "../base/secret.ts";
 import { oneLine } from "../base/text.ts";
 import { onAbort, sleep } from "../base/waiting.ts";
 import type { Observer, ProviderChoice, Reply } from "./provider.ts";
+import type { Usage } from "./usage.ts";
 
 const ATTEMPTS = 5;
 /** Each stall costs a whole idle deadline. */
@@ -29,11 +30,15 @@ class Stalled extends Transient {}
 /** The request is too large, and stays so however often it is sent. */
 export class Overflow extends Failure {}
 
+/** The model takes no images. */
+export class Blind extends Failure {}
+
 export interface ReplyReader {
   /** Gives the reply as soon as it is complete. */
   push(chunk: Uint8Array): Reply | undefined;
   /** For a stream that is complete without its last line break or its closing mark. */
   end?(): Reply | undefined;
+  readonly usageSoFar?: Usage;
 }
 
 export interface Exchange {
@@ -112,7 +117,7 @@ async function attemptOnce(request: Exchange, observer: Observer): Promise<Reply
     throw new Transient(t("provider.cutShort"));
   } catch (error) {
     abort.abort(error);
-    observer.onLost();
+    observer.onLost(reader.usageSoFar);
     throw abort.signal.reason;
   }
 }

@@ -39,6 +39,6 @@ export function readKeyFile(path: string, source: string = path): Secret {
 
 /** The key goes into a header, and the error for a bad header would quote it. */
 function checkedKey(text: string, source: string): Secret {
-  if (!/^[!-~]+$/.test(text.trim())) throw failure("provider.badKey", { source });
+  if (!/^(?!["']|[A-Z_]+=.)[!-~]+$/.test(text.trim())) throw failure("provider.badKey", { source });
   return new Secret(text.trim());
 }

@@ -72,9 +72,9 @@ export async function open(choice: ProviderChoice): Promise<Provider> {
           return { message, final: overflowIn(message) };
         },
       }, observer);
-      if (reply.usage!.input < window) return reply;
-      observer.onLost();
-      throw overflow(t("ollama.atLeast", { tokens: reply.usage!.input }));
+      if (!reply.usage || reply.usage.input < window) return reply;
+      observer.onLost(reply.usage);
+      throw overflow(t("ollama.atLeast", { tokens: reply.usage.input }));
     },
   };
 }
@@ -157,7 +157,9 @@ class OllamaReader implements ReplyReader {
       calls: this.#calls,
       stop: done_reason === "stop" ? "end" : done_reason,
       // The server leaves out a count of zero.
-      usage: { input: prompt_eval_count ?? 0, cacheRead: 0, cacheWrite: 0, output: eval_count ?? 0 },
+      usage: (prompt_eval_count ?? eval_count) === undefined
+        ? undefined
+        : { input: prompt_eval_count ?? 0, cacheRead: 0, cacheWrite: 0, output: eval_count ?? 0 },
       reported: { prompt_eval_count, eval_count },
     };
   }

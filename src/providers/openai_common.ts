@@ -3,11 +3,13 @@ import * as z from "zod/mini";
 import { type Failure, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { jsonOrUndefined } from "../base/shape.ts";
-import { type Exchange, Overflow, Transient } from "./http.ts";
+import { Blind, type Exchange, Overflow, Transient } from "./http.ts";
 import type { Usage } from "./usage.ts";
 
-const TOO_LARGE =
-  /context_length_exceeded|context (window|length|size)|prompt (is )?too long|no user query found|\bimages?\b/i;
+const TOO_LONG = /context_length_exceeded|context (window|length|size)|prompt (is )?too long|no user query found/i;
+const IMAGES_TOO_LARGE = /\bimages?\b.{0,60}(too large|exceed|dimension)|(too many|at most \d+) image/i;
+const NO_IMAGES =
+  /(image|multimodal|vision).{0,40}(not|only|un) ?support|(not|no endpoints).{0,40}support.{0,20}(image|multimodal|vision)|not a multimodal/i;
 const NO_CREDIT = /insufficient_quota|^402$/;
 
 export const Text = z.nullish(z.string());
@@ -64,7 +66,10 @@ function finalFailure(provider: string, detail: ErrorDetail, mayBeSize: boolean)
   if ([detail.code, detail.type].some((word) => NO_CREDIT.test(String(word)))) {
     return failure("provider.noCredit", { provider, reason });
   }
-  if (mayBeSize && TOO_LARGE.test(`${detail.code} ${reason}`)) return new Overflow(t("provider.overflow", { reason }));
+  if (NO_IMAGES.test(reason)) return new Blind(t("provider.refused", { provider, reason }));
+  if (mayBeSize && (TOO_LONG.test(`${detail.code} ${reason}`) || IMAGES_TOO_LARGE.test(reason))) {
+    return new Overflow(t("provider.overflow", { reason }));
+  }
 }
 
 /** A router puts the upstream's own words in `raw`. */

@@ -55,8 +55,8 @@ export interface Observer {
   onText(text: string): void;
   onWaiting(seconds: number): void;
   onRetry(retry: { attempt: number; of: number; reason: string; waitMs: number }): void;
-  /** A reply began and never ended, so it may be billed without our knowing how much. */
-  onLost(): void;
+  /** A reply began and never ended, and may be billed all the same. `usage` is what it had reported by then. */
+  onLost(usage?: Usage): void;
 }
 
 /** All that a request depends on besides the conversation. A run records it, so that any request can be rebuilt. */

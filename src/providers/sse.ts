@@ -8,7 +8,9 @@ import type { Reply } from "./provider.ts";
 /** A reply that arrives as server-sent events. */
 export abstract class EventReader implements ReplyReader {
   readonly #decoder = new TextDecoder();
-  readonly #parser = createParser({ onEvent: ({ data }) => this.#reply ??= this.handle(data) });
+  readonly #parser = createParser({
+    onEvent: ({ data }) => this.#reply ??= data.trim() ? this.handle(data) : undefined,
+  });
   #reply?: Reply;
 
   constructor(protected readonly onText: (text: string) => void) {}

@@ -18,6 +18,7 @@ export interface SkillFolder {
   path: string;
   /** Why it could not be looked into. */
   problem?: string;
+  plugin?: string;
 }
 
 export function skillFolders(warrantHome: string): SkillFolder[] {
@@ -59,7 +60,9 @@ function pluginFolders(claude: string, projects: string[]): SkillFolder[] {
       const installs = [given].flat();
       const install = installs.find(({ projectPath }) => projects.includes(projectPath!)) ??
         installs.find(({ projectPath }) => !projectPath);
-      return install && enabled?.[plugin] !== false ? [{ path: `${install.installPath}/skills` }] : [];
+      return install && enabled?.[plugin] !== false
+        ? [{ path: `${install.installPath}/skills`, plugin: plugin.split("@")[0] }]
+        : [];
     });
   } catch (error) {
     return [{ path, problem: asFailure(error).message }];

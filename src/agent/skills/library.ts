@@ -1,4 +1,4 @@
-import { asFailure, failure } from "../../base/failure.ts";
+import { asFailure, failure, reasonOf } from "../../base/failure.ts";
 import { infoOf, namesIn, parentOf } from "../../base/files.ts";
 import { t } from "../../base/language.ts";
 import { oneLine } from "../../base/text.ts";
@@ -13,6 +13,7 @@ const MAX_DESCRIPTION = 1024;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N} _.:-]{0,63}$/u;
 /** Collections keep skills in folders by topic. */
 const MAX_DEPTH = 3;
+const MAX_LISTED_FILES = 100;
 export const BUILT_IN = "built-in";
 
 export interface Skill {
@@ -30,13 +31,13 @@ export interface Skipped {
 /** The skills that a run can read. Of two with one name, the nearer wins. */
 export class SkillLibrary {
   readonly skipped: Skipped[] = [];
-  readonly #skills = new Map<string, Skill & { body: string }>();
+  readonly #skills = new Map<string, Skill & { body: string; plugin?: string }>();
 
   static async load(folders: SkillFolder[]): Promise<SkillLibrary> {
     const library = new SkillLibrary();
-    for (const { path, problem } of folders) {
+    for (const { path, problem, plugin } of folders) {
       if (problem) library.skipped.push({ source: path, reason: problem });
-      else await library.#search(path, 1);
+      else await library.#search(path, 1, plugin);
     }
     for (const [name, text] of Object.entries(BUILT_IN_SKILLS)) await library.#add(BUILT_IN, name, () => text);
     return library;
@@ -51,9 +52,14 @@ export class SkillLibrary {
     const skills = this.skills.filter(({ name }) => !told.includes(`\n- ${name}:`));
     if (skills.length === 0) return "";
     const lines = (length: number): string[] =>
-      skills.map(({ name, description }) => `- ${name}: ${length > 0 ? oneLine(description, length) : ""}`.trimEnd());
+      skills.map(({ name, description }) => `- ${name}: ${oneLine(description, length)}`);
+    // The built-in skills come last, and keep their descriptions however many others there are.
+    const mostlyNames = (): string[] =>
+      skills.map(({ name, description, source }) => `- ${name}:${source === BUILT_IN ? ` ${description}` : ""}`)
+        .reverse();
     const fitting =
-      [MAX_DESCRIPTION, 300, 120, 60].values().map(lines).find((form) => form.join("\n").length <= room) ?? lines(0);
+      [MAX_DESCRIPTION, 300, 120, 60].values().map(lines).find((form) => form.join("\n").length <= room) ??
+        mostlyNames();
     return `Skills hold what you could not guess. Read one with skill_read before work that it covers.\n${
       fitting.join("\n").slice(0, room)
     }`;
@@ -62,8 +68,16 @@ export class SkillLibrary {
   read(name: string, file?: string): Outcome {
     const skill = this.#skills.get(name);
     if (!skill) return textOutcome(`No skill is named ${JSON.stringify(name)}.`, "tool_error");
-    if (!file || file === "SKILL.md") return textOutcome(skill.body);
     try {
+      if (!file || file === "SKILL.md") {
+        const files = skill.source === BUILT_IN
+          ? []
+          : filesIn(parentOf(skill.source)).filter((name) => !/^skill\.md$/i.test(name));
+        return textOutcome(
+          skill.body +
+            (files.length > 0 ? `\n\nIts files, for skill_read: ${files.slice(0, MAX_LISTED_FILES).join(", ")}` : ""),
+        );
+      }
       // A read grant follows links, so a skill could otherwise lead to any file of the user's.
       const folder = skill.source === BUILT_IN ? undefined : parentOf(skill.source);
       const path = `${folder}/${file}`;
@@ -77,16 +91,17 @@ export class SkillLibrary {
   }
 
   /** Whether there is a skill in `folder`, usable or not. */
-  async #search(folder: string, depth: number): Promise<boolean> {
-    let hasAny = false;
-    for (const name of this.#attempt(folder, () => namesIn(folder)) ?? []) {
+  async #search(folder: string, depth: number, plugin?: string): Promise<boolean> {
+    const names = this.#attempt(folder, () => namesIn(folder));
+    let hasAny = !names;
+    for (const name of names ?? []) {
       const path = `${folder}/${name}`;
-      const file = ["SKILL.md", "skill.md"].map((spelling) => `${path}/${spelling}`).find((file) =>
+      const file = ["SKILL.md", "skill.md", "Skill.md"].map((spelling) => `${path}/${spelling}`).find((file) =>
         infoOf(file)?.isFile
       );
-      if (file) await this.#add(file, name, () => readUserFile(file, MAX_FILE_BYTES));
+      if (file) await this.#add(file, name, () => readUserFile(file, MAX_FILE_BYTES), plugin);
       const isFound = file !== undefined ||
-        (depth < MAX_DEPTH && name !== "node_modules" && await this.#search(path, depth + 1));
+        (depth < MAX_DEPTH && name !== "node_modules" && await this.#search(path, depth + 1, plugin));
       if (!isFound && depth === 1 && !/^(readme|license)/i.test(name)) {
         this.skipped.push({ source: path, reason: t("skills.noFile") });
       }
@@ -95,10 +110,12 @@ export class SkillLibrary {
     return hasAny;
   }
 
-  async #add(source: string, folderName: string, read: () => string): Promise<void> {
+  async #add(source: string, folderName: string, read: () => string, plugin?: string): Promise<void> {
     try {
       const { fields, body } = await parseSkill(read());
-      const name = String(fields.name ?? folderName).trim();
+      const given = String(fields.name ?? folderName).trim();
+      // Two plugins know nothing of each other, so neither one's skill stands in for the other's.
+      const name = plugin && this.#skills.get(given)?.plugin ? `${plugin}:${given}` : given;
       const { description } = fields;
       if (!NAME.test(name)) throw failure("skills.badName");
       if (typeof description !== "string" || !description.trim()) throw failure("skills.noDescription");
@@ -107,7 +124,7 @@ export class SkillLibrary {
       }
       const nearer = this.#skills.get(name);
       if (nearer) throw failure("skills.shadowed", { name, source: nearer.source });
-      this.#skills.set(name, { name, description: oneLine(description, MAX_DESCRIPTION), source, body });
+      this.#skills.set(name, { name, description: oneLine(description, MAX_DESCRIPTION), source, body, plugin });
     } catch (error) {
       this.skipped.push({ source, reason: asFailure(error).message });
     }
@@ -117,7 +134,14 @@ export class SkillLibrary {
     try {
       return action();
     } catch (error) {
-      this.skipped.push({ source, reason: asFailure(error).message });
+      this.skipped.push({ source, reason: reasonOf(error) });
     }
   }
+}
+
+function filesIn(folder: string, depth = 1): string[] {
+  return namesIn(folder).slice(0, MAX_LISTED_FILES).flatMap((name) => {
+    if (!infoOf(`${folder}/${name}`)?.isDirectory) return [name];
+    return depth < MAX_DEPTH ? filesIn(`${folder}/${name}`, depth + 1).map((inner) => `${name}/${inner}`) : [];
+  });
 }

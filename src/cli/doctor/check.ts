@@ -1,4 +1,4 @@
-import { reasonOf } from "../../base/failure.ts";
+import { EXIT, Failure, reasonOf } from "../../base/failure.ts";
 import { t, type TextKey } from "../../base/language.ts";
 import { oneLine } from "../../base/text.ts";
 
@@ -25,8 +25,14 @@ export async function attempt(id: CheckId, look: () => string | void | Promise<s
   try {
     return check(id, "ok", await look() ?? undefined);
   } catch (error) {
-    return check(id, "fail", reasonOf(error));
+    return failedCheck(id, error);
   }
+}
+
+/** An interruption is no finding, and is passed on. */
+export function failedCheck(id: CheckId, error: unknown): Check {
+  if (error instanceof Failure && error.exit === EXIT.interrupted) throw error;
+  return check(id, "fail", error instanceof Failure ? error.message : reasonOf(error));
 }
 
 export function expect(holds: unknown, seen: unknown): asserts holds {

@@ -7,6 +7,7 @@ import { infoOf, namesIn } from "../../base/files.ts";
 import { t } from "../../base/language.ts";
 import { proveBareSandbox } from "../../desktop/enclosure.ts";
 import { chooseProvider } from "../../providers/choice.ts";
+import { PROVIDER_NAMES } from "../../providers/kinds.ts";
 import { SUGGESTED_MODEL } from "../../providers/ollama_models.ts";
 import { readPrices } from "../../providers/price_file.ts";
 import { askReader } from "../ask_reader.ts";
@@ -28,7 +29,7 @@ export function checkHome(home: string): Promise<Check> {
 }
 
 export function checkConfig(config: Config): Check {
-  const unknown = unknownKeys(config);
+  const unknown = unknownKeys(config, PROVIDER_NAMES);
   return unknown.length === 0
     ? check("config", "ok")
     : check("config", "warn", t("doctor.unknownKeys", { keys: unknown.join(", ") }));

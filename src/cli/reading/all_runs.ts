@@ -40,10 +40,11 @@ export async function list({ trail, prices: readPrices }: Source, limit: number)
   const known = new Map<string, Rates | undefined>();
   const runs: ListedRun[] = [];
   for (const { id, summary } of trail?.list(limit) ?? []) {
-    const { provider, model, isFree, usage, largestPrompt, billed, turns } = summary;
+    const { provider, model, isFree, usage, largestPrompt, billed } = summary;
     const rates = known.getOrInsertComputed(`${provider} ${model}`, () => ratesFor(prices, provider, model));
-    let dollars = isFree || billed.turns === turns ? billed.dollars : rates && priceOf(rates, usage, largestPrompt);
-    if (!isFree && billed.turns < turns && (billed.turns > 0 || isLongPrompt(rates, largestPrompt))) {
+    const isAllBilled = billed.replies > 0 && billed.others === 0;
+    let dollars = isFree || isAllBilled ? billed.dollars : rates && priceOf(rates, usage, largestPrompt);
+    if (!isFree && !isAllBilled && (billed.replies > 0 || isLongPrompt(rates, largestPrompt))) {
       const bill = new Bill(prices);
       await trail!.read(id, (stored) => bill.add(fromTrailEvent(stored), stored.at));
       dollars = bill.dollars;
@@ -67,7 +68,7 @@ export async function costs(source: Source, _nothing: undefined): Promise<ModelC
       turns: sum(({ turns }) => turns),
       calls: sum(({ calls }) => calls),
       usage: runs.map(({ usage }) => usage).reduce(addUsage, NO_TOKENS),
-      uncounted: sum(({ uncounted }) => uncounted),
+      uncounted: sum(({ uncounted, outcome }) => uncounted + Number(!outcome)),
       dollars: runs.some(({ dollars }) => dollars === null) ? null : sum(({ dollars }) => dollars!),
       toolShare: length > 0 ? sum(({ lengths }) => lengths.tools) / length : null,
     };

@@ -2,7 +2,7 @@
 import { Bill } from "../../agent/bill.ts";
 import { Conversations } from "../../agent/conversation.ts";
 import type { EventOf, Forgotten, RunEvent } from "../../agent/events.ts";
-import { fromTrailEvent, type RunSummary } from "../../agent/record.ts";
+import { fromTrailEvent, paidFor, type RunSummary } from "../../agent/record.ts";
 import { failure } from "../../base/failure.ts";
 import { transcriptLines } from "../../faces/transcript.ts";
 import { endPhrase } from "../../faces/wording.ts";
@@ -84,19 +84,20 @@ export async function request(source: Source, { id, number }: { id: number; numb
   return JSON.stringify((await adapterFor(profile.provider)).requestBody(conversations.of(wanted.agent), profile));
 }
 
-/** What stays of a run when it is forgotten. */
-export async function remnant(source: Source, id: number): Promise<{ run: number; event: Forgotten }> {
+/** What stays of a run when it is forgotten, and the runs that carried it on. */
+export async function remnant(source: Source, id: number): Promise<{ run: number; event: Forgotten; heirs: number[] }> {
   const bill = new Bill({});
   const { run, items: replies } = trusted(
     await show(source, id, (event, { at }) => {
       bill.add(event, at);
-      if (event.kind === "forgotten") return event.replies;
-      return event.kind === "turn" ? [{ usage: event.reply.usage, billed: event.reply.billed }] : [];
+      return paidFor(event);
     }),
   );
-  const { startedAt, provider, model, isFree, calls, uncounted } = bill.summary!;
+  const { startedAt, provider, model, isFree, turns, calls, uncounted } = bill.summary!;
+  const heirs = source.trail!.list(-1).filter(({ summary }) => summary.parent === run).map(({ id }) => id);
   // A script's model is the path of a file of the user's.
   return {
+    heirs,
     run,
     event: {
       kind: "forgotten",
@@ -104,6 +105,7 @@ export async function remnant(source: Source, id: number): Promise<{ run: number
       provider,
       model: provider === "script" ? "" : model,
       isFree,
+      turns,
       calls,
       uncounted,
       replies,

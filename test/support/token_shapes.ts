@@ -1,0 +1,67 @@
+// Made-up credentials in the forms that real ones have. They are put together here, so that no scanner takes them for real.
+
+const ALPHABETS = { mixed: "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0", hex: "0f1e2d3c4b5a6978", upper: "A1B2C3D4E5F6G7H" };
+const some = (length, kind = "mixed") => ALPHABETS[kind].repeat(60).slice(0, length);
+
+/** Each is what stands before the secret part, that part, and what follows. */
+export const TOKENS = Object.entries({
+  anthropic: ["sk-ant-api03-", some(90)],
+  openai: ["sk-proj-", some(100)],
+  openaiOld: ["sk-", some(48)],
+  openrouter: ["sk-or-v1-", some(64, "hex")],
+  github: ["ghp_", some(36)],
+  githubApp: ["ghs_", some(36)],
+  githubFine: ["github_pat_", `${some(22)}_${some(59)}`],
+  gitlab: ["glpat-", some(20)],
+  slack: ["xoxb-", `1234567890-1234567890-${some(24)}`],
+  slackHook: ["https://hooks.slack.com/services/", `T0000000A/B0000000A/${some(24)}`],
+  discordHook: ["https://discord.com/api/webhooks/", `123456789012345678/${some(68)}`],
+  aws: ["AKIA", some(16, "upper")],
+  awsSecret: ["aws_secret_access_key   = ", `${some(20)}/${some(19)}`],
+  google: ["AIza", some(35)],
+  googleOauth: ["ya29.", some(80)],
+  stripe: ["sk_live_", some(24)],
+  jwt: ["eyJ", `${some(30)}.eyJ${some(60)}.${some(43)}`],
+  npm: ["npm_", some(36)],
+  npmrc: ["//host.invalid/:_authToken=", "0f1e2d3c-4b5a-6978-0f1e-2d3c4b5a6978"],
+  pypi: ["pypi-AgE", some(90)],
+  huggingFace: ["hf_", some(34)],
+  groq: ["gsk_", some(52)],
+  xai: ["xai-", some(80)],
+  sendgrid: ["SG.", `${some(22)}.${some(43)}`],
+  twilio: ["SK", some(32, "hex")],
+  telegram: ["123456789:AA", some(33)],
+  digitalOcean: ["dop_v1_", some(64, "hex")],
+  docker: ["dckr_pat_", some(27)],
+  vault: ["hvs.", some(90)],
+  shopify: ["shpat_", some(32, "hex")],
+  linear: ["lin_api_", some(40)],
+  databricks: ["dapi", some(32, "hex")],
+  age: ["AGE-SECRET-KEY-1", some(58, "upper")],
+  azure: ["AccountName=a;AccountKey=", `${some(86)}==`],
+  privateKey: [
+    "-----BEGIN OPENSSH PRIVATE KEY-----\n",
+    `${some(64)}\n${some(64, "hex")}\n${some(20)}`,
+    "\n-----END OPENSSH PRIVATE KEY-----",
+  ],
+  url: ["postgres://me:", "p@ssw0rdXy12", "@db/x"],
+  bearer: ["Authorization: Bearer ", some(40)],
+  cookie: ["Cookie: session=", some(32), "\n"],
+  curl: ["curl -s -u admin:", "hunter2hunter"],
+  variable: ["DB_PASSWORD=", "Pa$$w0rd!&2024"],
+  plainVariable: ["DB_PASS=", "correcthorse"],
+  yaml: ["password: ", "Xy7(kL9#mQ2z"],
+  quoted: ['"password": "', "correct horse battery", '"'],
+  flag: ["--password ", "s3cr3tValue9"],
+  xml: ["<password>", "opensesame", "</password>"],
+  spanish: ["contraseña: ", "cl4veSecreta"],
+  portuguese: ["senha=", "s3nhaForte"],
+}).map(([name, [before, secret, after = ""]]) => ({ name, secret, text: before + secret + after }));
+
+export const ORDINARY = [
+  "task-runner-configuration-defaults disk-usage-Report-for-last-quarter sk-learn-is-a-library-name",
+  `commit ${some(40, "hex")} sha256:${some(64, "hex")} 123e4567-e89b-42d3-a456-426614174000`,
+  '"input_tokens": 1234567, http://host:8080/a@b, git@host:me/repo.git npm_config_cache_directory_location',
+  "password: string; const token = await readToken(path); secret = config.secret, token: tokens[0]",
+  "PASSWORD=${DB_PASSWORD} api_key: null. The password is in the vault. Token expired 5 minutes ago",
+].join("\n");
