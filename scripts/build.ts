@@ -12,10 +12,20 @@ export const PARTS: Record<Part, string> = {
   reader: "src/cli/reader.ts",
   inspector: "src/cli/inspector.ts",
   "desktop-server": "src/desktop/server.ts",
+  link: "src/controller/link.ts",
+  "acp-client": "src/controller/delegation/client.ts",
+  fetcher: "src/controller/delegation/fetcher.ts",
+  "hub-listener": "src/hub/listener.ts",
+  "machine-server": "src/hub/local_server.ts",
+  certificate: "src/hub/certificate.ts",
   yaml: "src/agent/skills/yaml.ts",
 };
 
-/** The x11 library asks for Node's own modules with `require`. */
+/** A library's form for Node would load Node's modules and read the environment. Only x11 and ws need that form. */
+const FOR_NODE = ["desktop-server", "link", "hub-listener"];
+/** ws would look for optional native helpers, and ask the environment whether to. */
+const WITHOUT_NATIVE_HELPERS = { "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" };
+/** They ask for Node's own modules with `require`. */
 const REQUIRE = `const require = (name) => process.getBuiltinModule(name);`;
 
 function languages(): string[] {
@@ -31,15 +41,14 @@ async function bundle(name: string, entry: string, outdir: string): Promise<void
     bundle: true,
     minify: true,
     format: "esm",
-    // A library's form for Node would load Node's modules and read the environment. Only x11 needs that form.
-    platform: name === "desktop-server" ? "node" : "browser",
-    external: ["node:*"],
+    platform: FOR_NODE.includes(name) ? "node" : "browser",
+    external: ["node:*", "bufferutil", "utf-8-validate"],
     mainFields: ["module", "main"],
     target: "esnext",
     legalComments: "eof",
     logLevel: "warning",
-    banner: { js: PRELUDE + (name === "desktop-server" ? REQUIRE : "") },
-    define: { LANGUAGES: JSON.stringify(languages()) },
+    banner: { js: PRELUDE + (FOR_NODE.includes(name) ? REQUIRE : "") },
+    define: { LANGUAGES: JSON.stringify(languages()), ...WITHOUT_NATIVE_HELPERS },
     plugins: START_UP_PLUGINS,
   });
 }

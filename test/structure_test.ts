@@ -1,6 +1,7 @@
 // The rules that keep each part auditable alone.
 import assert from "node:assert/strict";
 import english from "../lang/en.json" with { type: "json" };
+import { PARTS } from "../scripts/build.ts";
 import { PROJECT } from "./support/scratch.ts";
 
 const LAYERS = [
@@ -18,13 +19,7 @@ const LAYERS = [
   "base",
 ];
 const STANDALONE = ["guard/executor.ts", "guard/mask.ts", "guard/roots.ts", "trail/chain.ts"];
-const ENTRIES = [
-  "main.ts",
-  "src/agent/engine.ts",
-  "src/cli/reader.ts",
-  "src/cli/inspector.ts",
-  "src/desktop/server.ts",
-];
+const ENTRIES = ["main.ts", ...Object.values(PARTS)];
 
 /** Each of our modules, by its path under src/, with those that it imports, for types too. */
 const imports = new Map();

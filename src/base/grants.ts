@@ -1,6 +1,6 @@
 import policy from "../../policy/compartments.json" with { type: "json" };
 
-export const CLASSES = ["read", "write", "net", "run", "env"] as const;
+export const CLASSES = ["read", "write", "net", "run", "env", "sys"] as const;
 export type PermissionClass = typeof CLASSES[number];
 
 /** A row of the policy. `$name` stands for something known only when the command runs. */
@@ -43,7 +43,7 @@ export function unionOf(kind: PermissionClass): string[] {
  */
 export function denoFlags(): string[] {
   const allowed = CLASSES.filter((kind) => unionOf(kind).length > 0)
-    .map((kind) => kind === "env" ? `--allow-env=${unionOf(kind)}` : `--allow-${kind}`);
+    .map((kind) => kind === "env" || kind === "sys" ? `--allow-${kind}=${unionOf(kind)}` : `--allow-${kind}`);
   return [...allowed, "--deny-ffi", "--deny-import", "--no-prompt", "--unstable-worker-options"];
 }
 
@@ -57,5 +57,5 @@ export function workerPermissions(name: WorkerName, bindings: Bindings): Deno.Pe
     const entries = WORKER_GRANTS[name][kind]?.flatMap(fill) ?? [];
     return [kind, entries.length > 0 && entries];
   });
-  return { ...Object.fromEntries(classes), sys: false, ffi: false, import: false };
+  return { ...Object.fromEntries(classes), ffi: false, import: false };
 }

@@ -51,3 +51,15 @@ export async function runInForeground({ argv: [program, ...args], env }: Launch)
   const pipes = { stdin: "inherit", stdout: "inherit", stderr: "inherit" } as const;
   return (await new Deno.Command(program!, { args, env, clearEnv: true, ...pipes }).spawn().status).code;
 }
+
+/**
+ * Variables that the owner names in config.json. Deno grants variables only by names that are fixed at build time, so
+ * these are read by `printenv`, which inherits the environment.
+ */
+export async function namedVariables([program]: string[], names: string[]): Promise<Record<string, string>> {
+  const entries = await Promise.all(names.map(async (name) => {
+    const { success, stdout } = await new Deno.Command(program!, { args: ["--", name] }).output();
+    return success ? [[name, new TextDecoder().decode(stdout).slice(0, -1)]] : [];
+  }));
+  return Object.fromEntries(entries.flat());
+}

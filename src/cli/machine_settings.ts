@@ -1,0 +1,29 @@
+// The limits in force: those that are stored, under those on the command line.
+import { readConfig } from "../base/config.ts";
+import { absolute, variable } from "../base/home.ts";
+import { type Tier, TIERS } from "../base/machine_protocol.ts";
+import { type ControllerSettings, controllerSettings } from "../controller/settings.ts";
+import { approvedRoots } from "../guard/root_rules.ts";
+import type { CommandLine } from "./flags.ts";
+
+const REGISTRY_AGENTS = "registry-agents";
+
+export async function storedSettings(home: string): Promise<ControllerSettings> {
+  return controllerSettings(await readConfig(home), home);
+}
+
+/** `fallbackRoots` apply when neither the line nor the settings name one. The roots that come out are approved. */
+export function withFlags(
+  stored: ControllerSettings,
+  line: CommandLine,
+  home: string,
+  fallbackRoots: string[] = [],
+): ControllerSettings {
+  const allowed = line.allOf("allow", [...TIERS, REGISTRY_AGENTS]);
+  const tier = allowed.findLast((word): word is Tier => word !== REGISTRY_AGENTS) ?? stored.tier;
+  const named = [line.all("root"), stored.roots, fallbackRoots].find((roots) => roots.length > 0) ?? [];
+  const paths = named.map((root) => absolute(root.replace(/^~(?=\/|$)/, () => variable("HOME") ?? "~")));
+  // The first root is the default working directory, so their order is kept.
+  const roots = [...new Set(paths.flatMap((path) => approvedRoots([path], tier === "shell", home)))];
+  return { ...stored, tier, roots, registryAgents: stored.registryAgents || allowed.includes(REGISTRY_AGENTS) };
+}

@@ -1,0 +1,40 @@
+// The part of config.json under `controller`.
+import * as z from "zod/mini";
+import { type Config, configPath } from "../base/config.ts";
+import { failure } from "../base/failure.ts";
+import { TIERS } from "../base/machine_protocol.ts";
+
+const Name = z.string().check(z.regex(/^[a-z0-9][a-z0-9._-]{0,63}$/));
+const Words = z.array(z.string());
+
+export const AgentSettings = z.looseObject({
+  argv: Words.check(z.minLength(1)),
+  env: z._default(Words, []),
+  model: z.optional(z.string().check(z.regex(/^[A-Za-z0-9][\w.:/-]{0,127}$/))),
+  reasoningEffort: z.optional(z.enum(["none", "minimal", "low", "medium", "high", "xhigh", "max"])),
+  mode: z.optional(z.enum(["read-only", "agent", "agent-full-access"])),
+});
+
+export const ControllerSettings = z.looseObject({
+  endpoint: z.optional(z.string()),
+  pin: z.optional(z.string()),
+  tier: z._default(z.enum(TIERS), "probe"),
+  roots: z._default(Words, []),
+  preApproved: z._default(Words, []),
+  machineName: z.optional(z.string()),
+  machineId: z.optional(z.string()),
+  agents: z._default(z.record(Name, AgentSettings), {}),
+  registryAgents: z._default(z.boolean(), false),
+  curatedExecute: z.optional(Words),
+  curatedRun: z._default(z.record(Name, Words), {}),
+  probePath: z.optional(z.string()),
+});
+
+export type ControllerSettings = z.infer<typeof ControllerSettings>;
+
+export function controllerSettings(config: Config, home: string): ControllerSettings {
+  const { data, error } = ControllerSettings.safeParse(config.controller ?? {});
+  if (data) return data;
+  const place = ["controller", ...error.issues[0]!.path].join(".");
+  throw failure("controller.badSetting", { path: configPath(home), place });
+}
