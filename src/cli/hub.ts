@@ -80,7 +80,7 @@ function revoke(line: CommandLine, compartment: Compartment): void {
   using store = new HubStore(homePath());
   const [id, ...others] = store.idsOf(machine);
   if (!id) throw failure("hub.noSuchMachine", { machine });
-  if (others.length > 0) throw failure("hub.refusal.ambiguous_machine", { machine, ids: [id, ...others].join(", ") });
+  if (others.length > 0) throw failure("hub.ambiguous", { machine, ids: [id, ...others].join(", ") });
   store.revoke(id);
   if (line.has("json")) printJson({ id });
   else print(t("hub.revoked", { id }));

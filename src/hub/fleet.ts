@@ -8,7 +8,7 @@ import {
   MAX_PAYLOAD_BYTES,
   type Refusal,
 } from "../base/machine_protocol.ts";
-import { byteLength, oneLine } from "../base/text.ts";
+import { byteLength } from "../base/text.ts";
 import { type Ending, Exchange, type Order } from "./exchange.ts";
 import { Link } from "./link.ts";
 import { Peer } from "./peer.ts";
@@ -23,6 +23,7 @@ export class Fleet implements Machines {
   readonly #askStore: AskStore;
   readonly #peers = new Map<string, Peer>();
   readonly #finished: { peer: Peer; id: string }[] = [];
+  #listed: MachineListing[] = [];
 
   constructor(askStore: AskStore) {
     this.#askStore = askStore;
@@ -33,7 +34,12 @@ export class Fleet implements Machines {
     peer.admit(new Link(socket, id, peer));
   }
 
-  keepOnly(paired: Set<string>): void {
+  /** Catches up with the store, which other processes write to, and drops the machines that were revoked. */
+  async refresh(): Promise<void> {
+    const changed = await this.#askStore("machinesIfChanged");
+    if (!changed) return;
+    this.#listed = changed;
+    const paired = new Set(changed.map(({ id }) => id));
     for (const peer of this.#peers.values()) {
       if (paired.has(peer.id)) continue;
       this.#peers.delete(peer.id);
@@ -41,18 +47,19 @@ export class Fleet implements Machines {
     }
   }
 
-  list(): Promise<MachineListing[]> {
-    return this.#askStore("machines");
+  async list(): Promise<MachineListing[]> {
+    await this.refresh();
+    return this.#listed;
   }
 
-  reach(idOrName: string, isRepeat: boolean): Machine {
+  reach(id: string, isRepeat: boolean): Machine {
     // An exchange parses its ending by the event that it sent.
     const ask = <Result extends Ending>(
       event: Order["event"],
       request: Order["request"],
       job: Job,
     ): Promise<Result | Refusal> =>
-      this.#ask(idOrName, { id: job.id, event, request, isRepeat }, job) as Promise<Result | Refusal>;
+      this.#ask(this.#peer(id), { id: job.id, event, request, isRepeat }, job) as Promise<Result | Refusal>;
     return {
       probe: (job) => ask("probe", {}, job),
       run: (request, job) => ask("run", request, job),
@@ -60,21 +67,15 @@ export class Fleet implements Machines {
     };
   }
 
-  async #ask(idOrName: string, order: Order, job: Job): Promise<Ending> {
+  async #ask(peer: Peer, order: Order, job: Job): Promise<Ending> {
     if (byteLength(JSON.stringify({ ...order.request, request_id: order.id })) > MAX_PAYLOAD_BYTES) {
       return refusal("payload_too_large", { limit: MAX_PAYLOAD_BYTES });
     }
-    const machine = oneLine(idOrName, 100);
-    const ids = await this.#askStore("idsOf", machine);
-    if (ids.length === 0) return refusal("unknown_machine", { machine });
-    if (ids.length > 1) return refusal("ambiguous_machine", { machine, ids: ids.join(", ") });
-
-    const peer = this.#peer(ids[0]!);
     const known = peer.exchanges.get(order.id);
-    if (known) return known.order.event === order.event ? known.follow(job) : refusal("request_id_taken");
+    if (known) return known.order.event === order.event ? await known.follow(job) : refusal("request_id_taken");
     const exchange = new Exchange(peer, order);
     peer.exchanges.set(order.id, exchange);
-    return exchange.follow(job).finally(() => this.#keepFinished(peer, order.id));
+    return await exchange.follow(job).finally(() => this.#keepFinished(peer, order.id));
   }
 
   #keepFinished(peer: Peer, id: string): void {

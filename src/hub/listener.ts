@@ -33,8 +33,7 @@ serveJob(async (job: ListenerJob, monitor: Monitor): Promise<void> => {
 
   async function dropRevoked(): Promise<void> {
     for (; !monitor.stopped.aborted; await sleep(REVOCATION_CHECK_MS, monitor.stopped)) {
-      const paired = await askStore("idsIfChanged");
-      if (paired) fleet.keepOnly(new Set(paired));
+      await fleet.refresh();
     }
   }
 

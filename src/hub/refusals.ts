@@ -3,8 +3,6 @@ import type { Refusal } from "../base/machine_protocol.ts";
 
 /** The reasons that are the hub's own. A machine's are passed on as they come. */
 export type HubReason =
-  | "unknown_machine"
-  | "ambiguous_machine"
   | "machine_offline"
   | "machine_revoked"
   | "link_lost"

@@ -53,7 +53,7 @@ type MachineRow = Omit<MachineListing, "roots" | "online"> & { roots: string; on
 
 export class HubStore {
   readonly #database: DatabaseSync;
-  #seenVersion: unknown;
+  #seenVersion?: string;
 
   constructor(home: string) {
     const path = `${home}/hub.db`;
@@ -185,12 +185,14 @@ export class HubStore {
     this.#database.exec("PRAGMA synchronous = NORMAL; UPDATE machines SET online = 0");
   }
 
-  /** Every machine's id, if another process has written since the last call. */
-  idsIfChanged(): string[] | undefined {
-    const version = this.#row<{ data_version: number }>("PRAGMA data_version")!.data_version;
+  /** Undefined when no process has written since the last call. */
+  machinesIfChanged(): MachineListing[] | undefined {
+    const { version } = this.#row<{ version: string }>(
+      "SELECT data_version || ' ' || total_changes() AS version FROM pragma_data_version",
+    )!;
     if (version === this.#seenVersion) return undefined;
     this.#seenVersion = version;
-    return this.#rows<MachineRow>("SELECT id FROM machines").map(({ id }) => id);
+    return this.machines();
   }
 
   keepSession(machine: string, request: string, session: string): void {
