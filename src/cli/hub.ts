@@ -2,15 +2,16 @@ import type { Compartment } from "../base/compartment.ts";
 import { failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
+import { hubSocket } from "../base/machine_calls.ts";
 import { narrate, print, printJson, table } from "../base/output.ts";
 import { tryToOpen } from "../base/socket.ts";
 import { listenAddress } from "../hub/address.ts";
 import { readIdentity } from "../hub/identity.ts";
-import { hubSocket, runHub } from "../hub/monitor.ts";
+import { runHub } from "../hub/monitor.ts";
 import { HubStore } from "../hub/store.ts";
 import { type CommandLine, usageError } from "./flags.ts";
 
-type Action = (line: CommandLine, compartment: Compartment) => Promise<void> | void;
+type Action = (home: string, line: CommandLine, compartment: Compartment) => Promise<void> | void;
 
 const ACTIONS = new Map<string, Action>([["approve", approve], ["machines", machines], ["revoke", revoke]]);
 
@@ -20,7 +21,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const action = ACTIONS.get(word);
   if (!action) throw usageError("usage.unknownCommand", { word: `hub ${word}` });
   line.allow(`hub ${word}`, ["json"]);
-  await action(line, compartment);
+  await action(homePath(), line, compartment);
 }
 
 async function serve(line: CommandLine, compartment: Compartment): Promise<void> {
@@ -45,20 +46,19 @@ async function serve(line: CommandLine, compartment: Compartment): Promise<void>
   });
 }
 
-function approve(line: CommandLine, compartment: Compartment): void {
+function approve(home: string, line: CommandLine, compartment: Compartment): void {
   line.endsAfter(3);
   const code = line.words.slice(1).join(" ");
   if (!code) throw usageError("usage.needsWord", { command: "hub approve" });
   compartment.settle();
-  using store = new HubStore(homePath());
+  using store = new HubStore(home);
   const machine = store.approve(code);
   if (line.has("json")) printJson(machine);
   else print(t("hub.approved", { ...machine, roots: machine.roots.join(", ") || "-" }));
 }
 
-async function machines(line: CommandLine, compartment: Compartment): Promise<void> {
+async function machines(home: string, line: CommandLine, compartment: Compartment): Promise<void> {
   line.endsAfter(1);
-  const home = homePath();
   const isRunning = !await tryToOpen(hubSocket(home));
   compartment.settle();
   using store = new HubStore(home);
@@ -72,12 +72,12 @@ async function machines(line: CommandLine, compartment: Compartment): Promise<vo
   if (!isRunning) narrate(t("hub.notRunning"));
 }
 
-function revoke(line: CommandLine, compartment: Compartment): void {
+function revoke(home: string, line: CommandLine, compartment: Compartment): void {
   line.endsAfter(2);
   const [, machine] = line.words;
   if (!machine) throw usageError("usage.needsWord", { command: "hub revoke" });
   compartment.settle();
-  using store = new HubStore(homePath());
+  using store = new HubStore(home);
   const [id, ...others] = store.idsOf(machine);
   if (!id) throw failure("hub.noSuchMachine", { machine });
   if (others.length > 0) throw failure("hub.ambiguous", { machine, ids: [id, ...others].join(", ") });

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { Compartment } from "../base/compartment.ts";
 import { failure, unlessMissing } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
+import { hubSocket } from "../base/machine_calls.ts";
 import { onStopSignal } from "../base/waiting.ts";
 import { bracketed, type ListenAddress } from "./address.ts";
 import { type Identity, ownIdentity } from "./identity.ts";
@@ -16,10 +17,6 @@ export interface HubSettings {
   /** The owner's certificate. */
   identity?: Identity;
   onReady(endpoint: string, pin: string | undefined): void;
-}
-
-export function hubSocket(home: string): string {
-  return `${home}/run/hub.sock`;
 }
 
 /** Serves until a signal stops it. */
