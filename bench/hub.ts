@@ -1,4 +1,7 @@
 // One real hub, with one paired link and then with a thousand. The machines are stand-ins that answer at once.
+// Deno's own WebSocket holds a second small frame back for 40 ms.
+// @ts-types="@types/ws"
+import { WebSocket } from "ws";
 import { JsonChannel } from "../src/base/json_channel.ts";
 import { hubSocket } from "../src/base/machine_calls.ts";
 import { decodeFrame, encodeFrame, topicOf } from "../src/base/phoenix.ts";
@@ -32,7 +35,7 @@ async function pairAndLink(endpoint: string, store: HubStore, name: string): Pro
     linked.reject(new Error(`The hub closed the link of ${name}`));
   };
   socket.onmessage = ({ data }) => {
-    const { ref, event, payload: { request_id } } = decodeFrame(data)!;
+    const { ref, event, payload: { request_id } } = decodeFrame(String(data))!;
     if (ref === "heartbeat") linked.resolve(claim.machine_id);
     if (ref === "phx_join") {
       push("hello", SCOPE);
