@@ -1,0 +1,143 @@
+// Answers a delegated agent's permission requests from the tier.
+import { resolve } from "node:path";
+import policy from "../../../policy/delegation.json" with { type: "json" };
+import { allNamesIn, infoOf } from "../../base/files.ts";
+import { t, type TextKey, type TextValues } from "../../base/language.ts";
+import type { Refusal, Tier } from "../../base/machine_protocol.ts";
+import type { Guard } from "../../guard/guard.ts";
+import type { PermissionRequest, ToolCall } from "./messages.ts";
+import { type Piece, readShellText, type Word } from "./shell_text.ts";
+import { commandOf, folderOf, pathsOf } from "./tool_input.ts";
+
+const MAX_COMMAND_LENGTH = 65_536;
+const MAX_PATHS = 1_000;
+const MAX_FOLDERS = 64;
+const NO_FILE = /^\/dev\/(null|stdout|stderr)$/;
+
+export type Judge = Pick<Guard, "judgePath" | "judgeArgv">;
+
+export interface Decision {
+  /** None when the agent offers nothing that may be chosen. */
+  optionId?: string;
+  refusal?: Refusal;
+}
+
+export function refusal(reason: string, key: TextKey, values?: TextValues): Refusal {
+  return { reason, detail: t(key, values) };
+}
+
+export class Permissions {
+  /** An agent's shell may stay where a `cd` left it, so a command is judged from every folder that it can be in. */
+  readonly #folders: Set<string>;
+
+  constructor(
+    private readonly guard: Judge,
+    private readonly tier: Tier,
+    private readonly cwd: string,
+    private readonly commands: string[] = policy.curatedExecute.names,
+  ) {
+    this.#folders = new Set([cwd]);
+  }
+
+  decide({ call, options }: PermissionRequest): Decision {
+    const offered = (wanted: string): string | undefined =>
+      options.find(({ optionId, name, kind }) => kind === wanted && !/bypass/i.test(optionId + name))?.optionId;
+    const optionId = offered("allow_once");
+    const refused = optionId === undefined ? refusal("not_allowlisted", "delegation.noSingleGrant") : this.#judge(call);
+    return refused ? { refusal: refused, optionId: offered("reject_once") ?? offered("reject_always") } : { optionId };
+  }
+
+  #judge(call: ToolCall): Refusal | undefined {
+    const { tier } = this;
+    const { kind } = call;
+    const isGranted = tier === "shell" || (tier === "curated" && Object.hasOwn(policy.curatedKinds.kinds, kind));
+    if (!isGranted) return refusal("tier_insufficient", "delegation.kindNotGranted", { kind, tier });
+    const paths = pathsOf(call);
+    if (paths.length > MAX_PATHS) return refusal("denied_argument", "delegation.tooMuch");
+    if (tier === "curated" && paths.length === 0 && ["read", "edit", "write"].includes(kind)) {
+      return refusal("denied_argument", "delegation.noPath");
+    }
+    const access = policy.readingKinds.kinds.includes(kind) ? "read" : "write";
+    return firstOf(paths, (path) => this.guard.judgePath(path, this.cwd, access)) ??
+      (kind === "execute" ? this.#judgeCommand(commandOf(call), folderOf(call)) : undefined);
+  }
+
+  #judgeCommand(text: string, folder: string | undefined): Refusal | undefined {
+    if (text.length > MAX_COMMAND_LENGTH) return refusal("denied_argument", "delegation.tooMuch");
+    const { pieces, unclear } = readShellText(text);
+    const unlisted = this.tier === "curated" ? this.#judgeForm(pieces, unclear) : undefined;
+    if (unlisted) return unlisted;
+
+    const visited = new Set([...this.#folders].filter((path) => infoOf(path)));
+    if (folder) visited.add(resolve(this.cwd, folder));
+    let current = [...visited];
+    for (const piece of pieces) {
+      // Only `&&` proves that an earlier `cd` worked.
+      if (!["&&", "|"].includes(piece.after)) current = [...visited];
+      const refused = firstOf(current, (from) => this.#judgePiece(piece, from));
+      if (refused) return refused;
+      if (piece.words[0]?.text !== "cd") continue;
+      const reached = current.map((from) => resolve(from, piece.words[1]!.text));
+      for (const path of reached) visited.add(path);
+      if (visited.size > MAX_FOLDERS) return refusal("denied_argument", "delegation.tooMuch");
+      const isCertain = !["||", "|"].includes(piece.after) && pieces[pieces.indexOf(piece) + 1]?.after === "&&";
+      current = isCertain ? reached : [...visited];
+    }
+    for (const path of visited) this.#folders.add(path);
+  }
+
+  #judgeForm(pieces: Piece[], unclear: string | undefined): Refusal | undefined {
+    const pattern = pieces.flatMap(({ words }) => words).find(({ text, isPattern }) =>
+      isPattern && /[*?].*\/|\*\*/s.test(text)
+    );
+    const what = unclear ?? pattern?.text;
+    if (what) return refusal("shell_metacharacter", "delegation.notPlain", { what });
+    const names = pieces.map(({ words }) => words[0]!.text).filter((name) => name !== "cd");
+    const name = names.length === 0 ? "cd" : names.find((name) => !this.commands.includes(name));
+    return name === undefined ? undefined : refusal("not_allowlisted", "delegation.notListed", { name });
+  }
+
+  #judgePiece({ words, redirects }: Piece, folder: string): Refusal | undefined {
+    const from = realOrItself(folder);
+    const refused = firstOf(
+      redirects.filter(({ path }) => !NO_FILE.test(path)),
+      ({ path, access }) => this.guard.judgePath(withTilde(path), from, access),
+    );
+    if (refused || words.length === 0) return refused;
+    if (words[0]!.text !== "cd") return this.guard.judgeArgv(words.flatMap((word) => expanded(word, from)), from);
+    const [, target, extra] = words;
+    if (!target || extra || target.isPattern || /^[-+~]|^\$\{?HOME\b/.test(target.text)) {
+      return refusal("denied_argument", "delegation.unclearFolder");
+    }
+    // A shell takes `..` by the path's text, and the system by where its links lead.
+    return firstOf([target.text, resolve(folder, target.text)], (path) => this.guard.judgePath(path, from, "read"));
+  }
+}
+
+function firstOf<Item>(items: Item[], judge: (item: Item) => Refusal | undefined): Refusal | undefined {
+  return items.values().map(judge).find(Boolean);
+}
+
+function realOrItself(folder: string): string {
+  return infoOf(folder) ? Deno.realPathSync(folder) : folder;
+}
+
+function withTilde(text: string): string {
+  return text.replace(/^\$(HOME\b|\{HOME\})/, "~");
+}
+
+/** The word, and for a pattern, the names that it matches in its folder. */
+function expanded({ text, isPattern }: Word, from: string): string[] {
+  if (!isPattern) return [withTilde(text)];
+  const folder = text.slice(0, text.lastIndexOf("/") + 1);
+  const pattern = text.slice(folder.length);
+  const names = [".", "..", ...allNamesIn(folder.startsWith("/") ? folder : `${from}/${folder}`)]
+    .filter((name) => (pattern.startsWith(".") || !name.startsWith(".")) && couldMatch(pattern, name));
+  return [withTilde(text), ...names.map((name) => folder + name)];
+}
+
+/** Goes by the fixed start and end alone, so it errs only towards judging more names. */
+function couldMatch(pattern: string, name: string): boolean {
+  const fixed = pattern.split(/[*?]/);
+  return name.startsWith(fixed[0]!) && name.endsWith(fixed.at(-1)!);
+}
