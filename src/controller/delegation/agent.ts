@@ -18,5 +18,7 @@ export interface Agent {
 }
 
 export function isOnPath(name: string): boolean {
-  return (variable("PATH") ?? "").split(":").some((folder) => folder.startsWith("/") && infoOf(`${folder}/${name}`)?.isFile);
+  return (variable("PATH") ?? "").split(":").some((folder) =>
+    folder.startsWith("/") && infoOf(`${folder}/${name}`)?.isFile
+  );
 }

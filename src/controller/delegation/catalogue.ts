@@ -45,7 +45,10 @@ export class Catalogue {
   }
 
   async inventory(): Promise<AcpAgent[]> {
-    const layers = Map.groupBy([...this.#local(), ...await this.#registry?.agents() ?? []], ({ listing }) => listing.id);
+    const layers = Map.groupBy(
+      [...this.#local(), ...await this.#registry?.agents() ?? []],
+      ({ listing }) => listing.id,
+    );
     return await Promise.all([...layers.values()].slice(0, MAX_LISTED).map(([agent]) => this.#listed(agent!)));
   }
 
@@ -75,7 +78,13 @@ function configured([id, entry]: [string, ControllerSettings["agents"][string]])
   const { argv, env, model, reasoningEffort, mode } = entry;
   const choices = JSON.stringify({ model, model_reasoning_effort: reasoningEffort });
   return {
-    listing: { id, source: "config", model: model ?? null, reasoning_effort: reasoningEffort ?? null, mode: mode ?? null },
+    listing: {
+      id,
+      source: "config",
+      model: model ?? null,
+      reasoning_effort: reasoningEffort ?? null,
+      mode: mode ?? null,
+    },
     argv,
     variables: env,
     env: { ...choices !== "{}" && { CODEX_CONFIG: choices }, ...mode && { INITIAL_AGENT_MODE: mode } },

@@ -6,6 +6,7 @@ import {
   type LoadSessionResponse,
   methods,
   ndJsonStream,
+  type PromptRequest,
   PROTOCOL_VERSION,
   RequestError,
   type Stream,
@@ -19,6 +20,7 @@ import type { Ending, Session, Turn } from "./messages.ts";
 import { Updates } from "./updates.ts";
 
 const MAX_MESSAGE_BYTES = 4 << 20;
+const LINE_FEED = 10;
 const LOGIN_REQUIRED = -32000;
 
 type Opened = LoadSessionResponse & { sessionId: string };
@@ -49,7 +51,27 @@ function relayed(monitor: Monitor): Stream {
       else controller.close();
     },
   });
-  return ndJsonStream(input, output, { maxMessageBytes: MAX_MESSAGE_BYTES });
+  return ndJsonStream(input, output.pipeThrough(withoutLongLines()));
+}
+
+/** The SDK would hang up at a message over its limit, and one huge tool output is not worth the whole turn. */
+function withoutLongLines(): TransformStream<Uint8Array, Uint8Array> {
+  let line: Uint8Array[] = [];
+  let length = 0;
+  return new TransformStream({
+    transform(bytes, controller): void {
+      for (let at = 0; at < bytes.length;) {
+        const part = bytes.subarray(at, bytes.indexOf(LINE_FEED, at) + 1 || bytes.length);
+        at += part.length;
+        length += part.length;
+        if (length > MAX_MESSAGE_BYTES) line = [];
+        else line.push(part);
+        if (part.at(-1) !== LINE_FEED) continue;
+        for (const kept of line.splice(0)) controller.enqueue(kept);
+        length = 0;
+      }
+    },
+  });
 }
 
 async function converse(agent: ClientContext, turn: Turn, monitor: Monitor, updates: Updates): Promise<Ending> {
@@ -75,8 +97,8 @@ async function converse(agent: ClientContext, turn: Turn, monitor: Monitor, upda
 
   updates.begin();
   using _ = onAbort(monitor.stopped, () => agent.notify(methods.agent.session.cancel, { sessionId }).catch(() => {}));
-  const prompt = [{ type: "text" as const, text: turn.prompt }];
-  const { stopReason } = await agent.request(methods.agent.session.prompt, { sessionId, prompt });
+  const request: PromptRequest = { sessionId, prompt: [{ type: "text", text: turn.prompt }] };
+  const { stopReason } = await agent.request(methods.agent.session.prompt, request);
   const status = stopReason === "refusal" ? "refused" : stopReason === "cancelled" ? "cancelled" : "completed";
   return { status, stopReason };
 }

@@ -108,7 +108,10 @@ export class Delegator {
       ending = { status: "unavailable", detail: reasonOf(error) };
     }
     if (stopped.aborted && ending.status !== "completed") {
-      ending = { status: stopped.reason === job.signal.reason ? "cancelled" : "timeout", stopReason: ending.stopReason };
+      ending = {
+        status: stopped.reason === job.signal.reason ? "cancelled" : "timeout",
+        stopReason: ending.stopReason,
+      };
     }
     return { ...ending, detail: redaction.text(ending.detail ?? ""), session: delegation.session, ...transcript.end() };
   }

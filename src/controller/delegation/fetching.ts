@@ -36,7 +36,12 @@ export async function download(
     const isAllowed = url && !url.hostname.includes("*") &&
       (isLoopback(url) ? /^https?:$/.test(url.protocol) && isLoopback(new URL(registry)) : url.protocol === "https:");
     if (!isAllowed) throw failure("delegation.badAddress");
-    const answer = await askFetcher(compartment, { ...errand, url: url.href }, { host: [hostAndPort(url.href)], file }, signal);
+    const answer = await askFetcher(
+      compartment,
+      { ...errand, url: url.href },
+      { host: [hostAndPort(url.href)], file },
+      signal,
+    );
     if (!isRecord(answer) || typeof answer.movedTo !== "string") return answer;
     address = answer.movedTo;
   }

@@ -22,5 +22,7 @@ export async function installAtomically(folder: string, fill: (draft: string) =>
 
 export async function runStep(launch: Launch): Promise<void> {
   const { exitCode, stderr } = await capture(launch, STEP_MS);
-  if (exitCode !== 0) throw failure("delegation.stepFailed", { program: launch.argv[0]!, reason: oneLine(stderr, 400) });
+  if (exitCode !== 0) {
+    throw failure("delegation.stepFailed", { program: launch.argv[0]!, reason: oneLine(stderr, 400) });
+  }
 }

@@ -29,7 +29,9 @@ export class Registry {
     if (Date.now() >= this.#freshUntil) {
       try {
         const errand = { want: "index", url: this.url } as const;
-        this.#index = Index.parse(await download(this.compartment, errand, this.url, AbortSignal.timeout(INDEX_WAIT_MS)));
+        this.#index = Index.parse(
+          await download(this.compartment, errand, this.url, AbortSignal.timeout(INDEX_WAIT_MS)),
+        );
         this.#freshUntil = Date.now() + INDEX_KEPT_MS;
         this.problem = undefined;
       } catch (error) {
@@ -63,7 +65,9 @@ export class Registry {
       const archive = `${draft}/.download`;
       await download(this.compartment, { want: "file", url: build.archive, path: archive }, this.url, signal);
       const found = new Uint8Array(await crypto.subtle.digest("SHA-256", await Deno.readFile(archive))).toHex();
-      if (found !== build.sha256!.toLowerCase()) throw failure("delegation.wrongHash", { found, wanted: build.sha256! });
+      if (found !== build.sha256!.toLowerCase()) {
+        throw failure("delegation.wrongHash", { found, wanted: build.sha256! });
+      }
       const program = resolve(draft, build.cmd);
       await this.#unpack(new URL(build.archive).pathname, archive, draft, program);
       const isInside = infoOf(program)?.isFile && Deno.realPathSync(program).startsWith(`${Deno.realPathSync(draft)}/`);
@@ -75,7 +79,8 @@ export class Registry {
   async #unpack(name: string, archive: string, cwd: string, program: string): Promise<void> {
     const argv = name.endsWith(".zip")
       ? [...this.compartment.program("unzip"), "-q", archive]
-      : /\.(tar\.gz|tgz|tar\.bz2|tbz2)$/.test(name) && [...this.compartment.program("tar"), "--no-same-owner", "-xf", archive];
+      : /\.(tar\.gz|tgz|tar\.bz2|tbz2)$/.test(name) &&
+        [...this.compartment.program("tar"), "--no-same-owner", "-xf", archive];
     if (!argv) {
       makePrivateFolder(resolve(program, ".."));
       return Deno.renameSync(archive, program);

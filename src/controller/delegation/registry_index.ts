@@ -4,7 +4,10 @@ import * as z from "zod/mini";
 const Text = z.string().check(z.maxLength(2_048));
 const Arguments = z._default(z.array(Text).check(z.maxLength(64)), []);
 /** It must not pass for an option, a path or an address. */
-const Package = z.object({ package: z.string().check(z.regex(/^(@[\w.-]+\/)?\w[\w.@=+[\],-]{0,200}$/)), args: Arguments });
+const Package = z.object({
+  package: z.string().check(z.regex(/^(@[\w.-]+\/)?\w[\w.@=+[\],-]{0,200}$/)),
+  args: Arguments,
+});
 const Binary = z.object({ archive: Text, cmd: Text, sha256: z.optional(Text), args: Arguments });
 export type Binary = z.infer<typeof Binary>;
 

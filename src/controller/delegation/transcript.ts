@@ -34,7 +34,10 @@ export class Transcript {
     const detail = this.#cut(phase === "started" ? command : output, MAX_DETAIL);
     const title = this.#cut(call.title, MAX_TITLE);
     const line = { started: this.#summary(call), completed: "", failed: detail.split("\n")[0]! }[phase];
-    this.#record(["T", this.#label(call.id), PHASES[phase], this.#label(call.kind), base64(title), base64(detail)], line);
+    this.#record(
+      ["T", this.#label(call.id), PHASES[phase], this.#label(call.kind), base64(title), base64(detail)],
+      line,
+    );
   }
 
   session({ model, effort, mode }: Session): void {
