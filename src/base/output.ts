@@ -14,10 +14,10 @@ export function printable(text: string): string {
     .replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-function writeLine(stream: Stream, text: string, style: Style): void {
+function writeLine(stream: Stream, text: string, style: Style, end = "\n"): void {
   const safe = printable(text);
   const styled = STYLES[style] && !Deno.noColor && stream.isTerminal() ? `\x1b[${STYLES[style]}m${safe}\x1b[0m` : safe;
-  const bytes = new TextEncoder().encode(styled + "\n");
+  const bytes = new TextEncoder().encode(styled + end);
   try {
     for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
   } catch (error) {
@@ -35,6 +35,11 @@ export function isOutputRead(): boolean {
 /** A result, on stdout. */
 export function print(text: string, style: Style = "plain"): void {
   writeLine(Deno.stdout, text, style);
+}
+
+/** Part of a result, with no line break added. */
+export function printPart(text: string): void {
+  writeLine(Deno.stdout, text, "plain", "");
 }
 
 export function printJson(value: unknown): void {

@@ -11,10 +11,10 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const verdict = await asked.catch((error) => ({ ok: false as const, message: asFailure(error).message }));
   if (line.has("json")) printJson(verdict);
   else if (!verdict.ok) print(verdict.message, "red");
-  else {print(
-      verdict.key
-        ? t("audit.intact", { runs: verdict.runs, events: verdict.events, key: verdict.key })
-        : t("history.empty"),
-    );}
+  else {
+    const { key, runs, events, journal } = verdict;
+    if (key || !journal) print(key ? t("audit.intact", { runs, events, key }) : t("history.empty"));
+    if (journal) print(t("audit.journalIntact", journal));
+  }
   return verdict.ok ? EXIT.finished : EXIT.failed;
 }

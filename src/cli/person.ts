@@ -2,7 +2,7 @@
 import type { Answer } from "../agent/events.ts";
 import { t } from "../base/language.ts";
 import { narrate } from "../base/output.ts";
-import { sleep, Turnstile } from "../base/waiting.ts";
+import { sleep, Turnstile, within } from "../base/waiting.ts";
 
 /** Long enough to read and throw away what was typed before the question was shown. */
 const TYPE_AHEAD_MS = 60;
@@ -13,14 +13,15 @@ let reading: Promise<void> | undefined;
 let hasInputEnded = false;
 
 /** Only a terminal counts: an answer piped in was given before its question. */
-export async function askYesOrNo(question: string): Promise<Answer> {
+export async function askYesOrNo(question: string, withdrawn?: AbortSignal): Promise<Answer> {
   if (!Deno.stdin.isTerminal() || !Deno.stderr.isTerminal()) return "nobody";
   using _turn = await questions.enter();
   reading ??= readLines();
   await sleep(TYPE_AHEAD_MS);
-  if (hasInputEnded) return "nobody";
+  if (hasInputEnded || withdrawn?.aborted) return "nobody";
   narrate(`${question}\n${t("ask.yesOrNo")}`, "bold");
-  const line = await new Promise<string | undefined>((resolve) => listener = resolve);
+  const line = await within(Infinity, new Promise<string | undefined>((resolve) => listener = resolve), withdrawn);
+  if (withdrawn?.aborted) narrate(t("ask.withdrawn"), "dim");
   return line === undefined ? "nobody" : isYes(line) ? "yes" : "no";
 }
 

@@ -8,8 +8,9 @@ import { databasePath } from "../trail/store.ts";
 import { conversation, events, remnant, request, type Source, transcript } from "./reading/one_run.ts";
 import { audit, costs, list } from "./reading/all_runs.ts";
 import { exported } from "./reading/exported.ts";
+import { journal } from "./reading/journal.ts";
 
-const QUESTIONS = { audit, conversation, costs, events, exported, list, remnant, request, transcript };
+const QUESTIONS = { audit, conversation, costs, events, exported, journal, list, remnant, request, transcript };
 
 export type Questions = typeof QUESTIONS;
 
@@ -24,7 +25,7 @@ serveJob(async ({ home, question, argument }: ReaderJob, monitor) => {
   const store = agentStore(home);
   try {
     using trail = await TrailReader.open(store);
-    const source: Source = { trail, prices: () => readPrices(home) };
+    const source: Source = { home, trail, prices: () => readPrices(home) };
     return await QUESTIONS[question](source, argument);
   } catch (error) {
     throw error instanceof Failure

@@ -1,36 +1,149 @@
+// Takes one request from the journal, through the verdict and the owner, into the sandbox.
+import shapes from "../../policy/secrets.json" with { type: "json" };
 import type { Compartment } from "../base/compartment.ts";
-import type { Job, Refusal, RunExit, RunRequest, Tier } from "../base/machine_protocol.ts";
-import { Journal } from "./journal.ts";
+import { asFailure, failure } from "../base/failure.ts";
+import { infoOf } from "../base/files.ts";
+import { makePrivateFolder } from "../base/home.ts";
+import { t } from "../base/language.ts";
+import { isRefusal, type Job, type Refusal, type RunExit, type RunRequest } from "../base/machine_protocol.ts";
+import { commandText } from "./arguments.ts";
+import { proveSandbox } from "./canary.ts";
+import { RULES } from "./command_rules.ts";
+import { guardFolder, TRUSTED_PATH, withBubblewrap, withSeatbelt } from "./confine.ts";
+import { judgeAtEveryTier } from "./denials.ts";
+import { type Enclosure, planEnclosure } from "./enclosure.ts";
+import type { Launch } from "./executor.ts";
+import { machineFacts } from "./facts.ts";
+import { type Entry, Journal } from "./journal.ts";
+import { Mask } from "./mask.ts";
+import { judgeDirectory, judgePath, refusal } from "./path_verdict.ts";
+import { holdPlaceholders } from "./placeholders.ts";
+import { findProgram } from "./programs.ts";
+import { explainingRefusal, rootRules } from "./root_rules.ts";
+import { kindOf, realPathOf, RootRefused, type RootRules } from "./roots.ts";
+import { supervise } from "./supervise.ts";
+import { type Survey, Surveyor } from "./survey.ts";
+import { judge, type Limits, type Permit } from "./verdict.ts";
 
+export type { Limits };
 export type Confirm = (question: string, signal?: AbortSignal) => Promise<"yes" | "no" | "nobody">;
 
-export interface Limits {
-  tier: Tier;
-  roots: string[];
-  preApproved: string[];
-  curatedRun: Record<string, string[]>;
-}
+const NO_SUCH_PROGRAM = 127;
+const IS_DARWIN = Deno.build.os === "darwin";
 
-export class Guard implements AsyncDisposable { // SKELETON
+export class Guard implements AsyncDisposable {
   readonly journal: Journal;
-  constructor(home: string, readonly limits: Limits, _compartment: Compartment, readonly confirm: Confirm) {
-    this.journal = new Journal(home);
+  readonly #mask = new Mask(shapes);
+  readonly #rules: RootRules;
+  readonly #facts: ReturnType<typeof machineFacts>;
+  readonly #surveyor: Surveyor;
+  #provenProgram?: string;
+
+  /** A guard for `one` command does not spend time on remembering the roots. */
+  constructor(
+    private readonly home: string,
+    readonly limits: Limits,
+    private readonly compartment: Pick<Compartment, "program">,
+    readonly confirm: Confirm,
+    commands: "one" | "many" = "many",
+  ) {
+    this.journal = new Journal(home, this.#mask);
+    this.#rules = rootRules(home);
+    this.#facts = machineFacts(limits.roots, this.#rules);
+    this.#surveyor = new Surveyor(this.#rules, commands === "many");
   }
-  /** Journals, judges, confirms, sandboxes, runs and masks. */
-  run(_request: RunRequest, _job: Job): Promise<RunExit | Refusal> {
-    throw new Error("SKELETON");
+
+  /** Throws only when the request cannot be journalled, and then nothing has run. */
+  async run(request: RunRequest, job: Job): Promise<RunExit | Refusal> {
+    const cwd = request.cwd || (this.limits.roots[0] ?? "");
+    await using entry = await this.journal.begin({ requestId: job.id, argv: request.argv, cwd });
+    const ending = await this.#carryOut(request, job, entry)
+      .catch((error) => ({ reason: "sandbox_unavailable", detail: asFailure(error).message }));
+    if (isRefusal(ending)) {
+      await entry.end("refused", `${ending.reason}: ${ending.detail}`);
+      return { ...ending, detail: this.#mask.text(ending.detail) };
+    }
+    // The command has run, so its result is given whatever becomes of this line.
+    entry.end(ending.status === "completed" ? "ran" : ending.status, `exit ${ending.exit_code}`).catch(() => {});
+    return ending;
   }
+
   /** The real working directory: the first root when none is given. A relative one starts there. */
-  workingDirectory(_cwd: string | undefined): string | Refusal {
-    return this.limits.roots[0]!;
+  workingDirectory(cwd: string | undefined): string | Refusal {
+    return judgeDirectory(cwd, this.limits.roots, this.#facts);
   }
-  /** Refuses a path that, links resolved, is outside the roots or a credential, or for a write, runs later (.git). */
-  judgePath(_path: string, _cwd: string, _access: "read" | "write"): Refusal | undefined {
-    return undefined;
+
+  /** Refuses a path that, links resolved, is outside the roots or a credential, or for a write, runs later. */
+  judgePath(path: string, cwd: string, access: "read" | "write"): Refusal | undefined {
+    return judgePath(path, access, { roots: this.limits.roots, cwd, facts: this.#facts });
   }
-  /** The rules that hold at every tier (denied commands, wrappers, paths), for a command that will not be sandboxed. */
-  judgeArgv(_argv: string[], _cwd: string): Refusal | undefined {
-    return undefined;
+
+  /** The rules that hold at every tier, for a command that will not be sandboxed. */
+  judgeArgv(argv: string[], cwd: string): Refusal | undefined {
+    return judgeAtEveryTier(argv, { roots: this.limits.roots, cwd, facts: this.#facts });
   }
-  async [Symbol.asyncDispose](): Promise<void> {}
+
+  /** What is to be covered in the roots now. */
+  survey(): Survey {
+    // A root that has become a link would take the mount elsewhere.
+    const moved = this.limits.roots.find((root) => realPathOf(root) !== root || !kindOf(root)?.isDirectory);
+    if (moved) throw new RootRefused("notFolder", moved);
+    return this.#surveyor.survey(this.limits.roots);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.journal.close();
+  }
+
+  async #carryOut(request: RunRequest, job: Job, entry: Entry): Promise<RunExit | Refusal> {
+    const permit = judge(request, this.limits, this.#facts);
+    if (isRefusal(permit)) return permit;
+    const declined = permit.needsConfirmation && await this.#askOwner(request, permit, job, entry);
+    if (declined) return declined;
+    if (!permit.program) {
+      job.onOutput(this.#mask.text(`${t("guard.noSuchProgram", { name: commandText(permit.argv.slice(0, 1)) })}\n`));
+      return { exit_code: NO_SUCH_PROGRAM, status: "completed", timed_out: false, truncated: false, duration_ms: 0 };
+    }
+    this.#provenProgram ??= await this.#proveSandbox();
+    using placeholders = new DisposableStack();
+    if (!permit.rule) { for (const root of this.limits.roots) placeholders.use(holdPlaceholders(root, true)); }
+    const around = { roots: this.limits.roots, rules: this.#rules, folders: this.#facts.folders };
+    const enclosure = explainingRefusal(() => planEnclosure(permit, { ...around, survey: () => this.survey() }));
+    const { defaultMs, longestMs, outputCharacters: cap } = RULES.limits;
+    const timeoutMs = Math.min(request.timeout_ms! > 0 ? request.timeout_ms! : defaultMs, longestMs);
+    return await supervise(
+      await this.#confine(enclosure, this.#provenProgram),
+      { timeoutMs, cap, mask: this.#mask },
+      job,
+    );
+  }
+
+  async #askOwner({ argv }: RunRequest, { cwd }: Permit, job: Job, entry: Entry): Promise<Refusal | undefined> {
+    const question = t("guard.confirm", { command: commandText(argv), cwd: commandText([cwd]) });
+    const withdrawn = AbortSignal.any([job.signal, AbortSignal.timeout(RULES.limits.confirmMs)]);
+    const answer = await this.confirm(question, withdrawn);
+    if (answer === "no") return refusal("confirmation_declined", "guard.declined");
+    if (answer === "nobody" || job.signal.aborted) return refusal("confirmation_required", "guard.nobody");
+    await entry.note("permission", "confirmed");
+  }
+
+  #confine(enclosure: Enclosure, program: string): Promise<Launch> {
+    return (IS_DARWIN ? withSeatbelt : withBubblewrap)(enclosure, program, this.#rules);
+  }
+
+  /** The proof holds for a day, and for this very program and profile. Gives the program's path. */
+  async #proveSandbox(): Promise<string> {
+    const [name] = this.compartment.program(IS_DARWIN ? "sandbox-exec" : "bwrap");
+    const program = findProgram(name!, "/", TRUSTED_PATH.split(":"));
+    if (!program) throw failure("guard.noSandbox", { name: name! });
+    const bare = { argv: [], cwd: "/", env: { PATH: TRUSTED_PATH }, mounts: [], network: false, isWritable: false };
+    const { argv, env } = await this.#confine(bare, program);
+    const proof = JSON.stringify([new Date().toDateString(), infoOf(program)?.ctime, argv]);
+    const path = `${guardFolder(this.home)}/proof`;
+    if (kindOf(path) && Deno.readTextFileSync(path) === proof) return program;
+    makePrivateFolder(guardFolder(this.home));
+    await proveSandbox(argv, env, this.home);
+    Deno.writeTextFileSync(path, proof, { mode: 0o600 });
+    return program;
+  }
 }

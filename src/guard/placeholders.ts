@@ -1,6 +1,5 @@
 // A mount needs something to cover. So an absent `.git` or `.vscode` stays read-only by standing there empty,
 // for as long as a sandbox shares its parent.
-import { basename } from "node:path";
 import sandbox from "../../policy/sandbox.json" with { type: "json" };
 import { failure, reasonOf } from "../base/failure.ts";
 import { kindOf } from "./roots.ts";
@@ -9,8 +8,11 @@ import { kindOf } from "./roots.ts";
 const MARK = 0o1000;
 const FILES: Record<string, string> = sandbox.placeholderFiles.contents;
 
-/** Disposing removes them again. The shared lock keeps another sandbox's exit from removing them early. */
-export function holdPlaceholders(root: string): Disposable {
+/**
+ * Disposing removes them again. The shared lock keeps another sandbox's exit from removing them early. `onlyFolders` is
+ * for a short stay, during which `git add` or `tar` would take a file along.
+ */
+export function holdPlaceholders(root: string, onlyFolders = false): Disposable {
   const lock = Deno.openSync(root);
   lock.lockSync(false);
   const release = (): void => {
@@ -20,7 +22,7 @@ export function holdPlaceholders(root: string): Disposable {
   try {
     for (const path of placeholderPaths(root)) {
       if (kindOf(path)) continue;
-      const content = FILES[basename(path)];
+      const content = onlyFolders ? undefined : FILES[path.split("/").at(-1)!];
       if (content === undefined) Deno.mkdirSync(path, { recursive: true });
       else Deno.writeTextFileSync(path, content, { createNew: true });
       Deno.chmodSync(path, kindOf(path)!.mode! & 0o777 | MARK);
@@ -51,5 +53,5 @@ function placeholderPaths(root: string): string[] {
 
 function isUntouched(path: string): boolean {
   if (kindOf(path)!.isDirectory) return [...Deno.readDirSync(path)].length === 0;
-  return Deno.readTextFileSync(path) === FILES[basename(path)];
+  return Deno.readTextFileSync(path) === FILES[path.split("/").at(-1)!];
 }

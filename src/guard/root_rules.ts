@@ -1,13 +1,15 @@
 import credentials from "../../policy/credentials.json" with { type: "json" };
 import sandbox from "../../policy/sandbox.json" with { type: "json" };
 import { failure } from "../base/failure.ts";
-import { matchesName } from "../base/glob.ts";
 import { absolute, variable } from "../base/home.ts";
-import { approveRoot, RootRefused, type RootRules } from "./roots.ts";
+import { approveRoot, kindOf, RootRefused, type RootRules } from "./roots.ts";
 
 /** The rules in policy/, for this user. */
 export function rootRules(warrantHome: string): RootRules {
   const folder = (name: string): string | undefined => variable(name) && absolute(variable(name)!);
+  const patterns = credentials.names.map((name) => `^${name.replaceAll(".", "\\.")}$`.replace(/\^\*|\*\$/, ""));
+  // Letter case is ignored, as some file systems ignore it.
+  const credential = new RegExp(patterns.join("|"), "i");
   return {
     userHome: folder("HOME"),
     warrantHome,
@@ -15,9 +17,14 @@ export function rootRules(warrantHome: string): RootRules {
     reserved: sandbox.reserved.paths,
     readOnlyNames: sandbox.readOnlyNames.names,
     maxEntries: sandbox.limits.entries,
-    isCredential: (name) =>
-      credentials.names.some((pattern) => matchesName(pattern, name)) && !credentials.except.includes(name),
+    isCredential: (name, path) =>
+      credential.test(name) && !credentials.except.includes(name) && !(path && isPythonEnvironment(path)),
   };
+}
+
+/** Those are often called `.env`. */
+function isPythonEnvironment(path: string): boolean {
+  return path.endsWith(".env") && kindOf(`${path}/pyvenv.cfg`) !== undefined;
 }
 
 /** The real paths of folders that may be shared, each once, sorted. */

@@ -1,10 +1,17 @@
 // Turns a profile into bubblewrap's arguments.
-import { dirname } from "node:path";
 import policy from "../../policy/sandbox.json" with { type: "json" };
 import { failure } from "../base/failure.ts";
-import { isWithin, kindOf, realPathOf, type RootRules, survey } from "./roots.ts";
+import { parentOf } from "../base/files.ts";
+import { isWithin, kindOf, realPathOf, type RootRules } from "./roots.ts";
+import { type Survey, Surveyor } from "./survey.ts";
 
 export const SANDBOX_UID = 1000;
+
+/** No namespace is optional: where the kernel cannot give one, bubblewrap must fail. */
+export const CONFINEMENT = [
+  ...["--unshare-user", "--unshare-pid", "--unshare-ipc", "--unshare-cgroup-try"],
+  ...["--uid", `${SANDBOX_UID}`, "--gid", `${SANDBOX_UID}`, "--cap-drop", "ALL", "--die-with-parent", "--new-session"],
+];
 
 export interface Profile {
   /** Approved folders, shared at their own paths. */
@@ -30,7 +37,8 @@ export interface Sandbox {
 }
 
 export function planSandbox(profile: Profile, rules: RootRules): Sandbox {
-  const mounts = shareMounts(profile, rules);
+  const surveyor = new Surveyor(rules, false);
+  const mounts = shareMounts(profile, surveyor.survey([...profile.roots, ...profile.reads]));
   const covered = mounts.filter(([, access]) => access !== "write").map(([path]) => [path, identityOf(path)] as const);
   return {
     arguments: toArguments(profile, rules, mounts.flatMap(([path, access]) => MOUNTS[access](path, profile.cover))),
@@ -45,10 +53,8 @@ function identityOf(path: string): string {
 
 function toArguments(profile: Profile, rules: RootRules, shared: string[]): string[] {
   return [
-    // No namespace is optional: where the kernel cannot give one, bubblewrap must fail.
-    ...["--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"],
-    ...["--uid", `${SANDBOX_UID}`, "--gid", `${SANDBOX_UID}`, "--cap-drop", "ALL", "--hostname", "desktop"],
-    ...["--die-with-parent", "--new-session"],
+    ...CONFINEMENT,
+    ...["--unshare-net", "--unshare-uts", "--hostname", "desktop"],
     ...policy.system.paths.flatMap(systemMount),
     ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp"],
     ...privateFoldersInSystem(rules).flatMap((path) => ["--tmpfs", path]),
@@ -58,44 +64,53 @@ function toArguments(profile: Profile, rules: RootRules, shared: string[]): stri
   ];
 }
 
-function systemMount(path: string): string[] {
-  const isTopLevelLink = dirname(path) === "/" && kindOf(path)?.isSymlink;
+export function systemMount(path: string): string[] {
+  const isTopLevelLink = parentOf(path) === "/" && kindOf(path)?.isSymlink;
   return isTopLevelLink ? ["--symlink", Deno.readLinkSync(path), path] : ["--ro-bind-try", path, path];
 }
 
 /** A home under /opt or /usr would otherwise come in with the system's programs. */
-function privateFoldersInSystem({ userHome, warrantHome, runtimeFolder }: RootRules): string[] {
+export function privateFoldersInSystem({ userHome, warrantHome, runtimeFolder }: RootRules): string[] {
   return [warrantHome, runtimeFolder, userHome].flatMap((path) => path ? [realPathOf(path)] : [])
     .filter((path) => kindOf(path) && policy.system.paths.some((system) => isWithin(path, system)));
 }
 
-type Access = "write" | "read" | "hideFile" | "hideFolder";
+export type Access = "write" | "read" | "hideFile" | "hideFolder";
 
-function shareMounts({ roots, reads, program }: Profile, rules: RootRules): [string, Access][] {
+/** How each shared folder, and each path that must be covered in one, is mounted. */
+export function shareMounts(
+  { roots, reads, program }: Pick<Profile, "roots" | "reads" | "program">,
+  { hidden, readOnly }: Survey,
+): [string, Access][] {
   const shares = [...roots, ...reads];
   const mounts = new Map<string, Access>([
     ...roots.map((path) => [path, "write"] as const),
     ...reads.map((path) => [path, "read"] as const),
   ]);
   const accessAbove = (path: string): Access | undefined =>
-    path === "/" ? undefined : mounts.get(dirname(path)) ?? accessAbove(dirname(path));
+    path === "/" ? undefined : mounts.get(parentOf(path)) ?? accessAbove(parentOf(path));
 
-  const surveys = shares.map((share) => survey(share, rules));
-  for (const { path, isFolder } of surveys.flatMap(({ hidden }) => hidden)) {
+  for (const { path, isFolder } of hidden) {
     if (shares.some((share) => isWithin(path, share))) mounts.set(path, isFolder ? "hideFolder" : "hideFile");
   }
-  for (const path of [...surveys.flatMap(({ readOnly }) => readOnly), ...program.map(realPathOf)].sort()) {
+  for (const path of [...readOnly, ...program.map(realPathOf)].sort()) {
     if (!mounts.has(path) && accessAbove(path) === "write") mounts.set(path, "read");
   }
   // A mount point cannot be renamed, so nobody can move a covered path aside and put another in its place.
   for (const path of [...mounts.keys()]) {
-    for (let parent = dirname(path); !mounts.has(parent) && accessAbove(parent) === "write"; parent = dirname(parent)) {
+    for (
+      let parent = parentOf(path);
+      !mounts.has(parent) && accessAbove(parent) === "write";
+      parent = parentOf(parent)
+    ) {
       mounts.set(parent, "write");
     }
   }
 
   // Sorted, a folder comes before all that is in it.
-  const paths = [...mounts.keys()].filter((path) => accessAbove(path) !== "hideFolder").sort();
+  const isBuried = (path: string): boolean =>
+    path !== "/" && (mounts.get(parentOf(path)) === "hideFolder" || isBuried(parentOf(path)));
+  const paths = [...mounts.keys()].filter((path) => !isBuried(path)).sort();
   if (paths.length > policy.limits.mounts) {
     throw failure("root.tooManyCovers", { count: paths.length, limit: policy.limits.mounts });
   }

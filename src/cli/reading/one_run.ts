@@ -11,6 +11,7 @@ import type { PriceTable } from "../../providers/prices.ts";
 import { type StoredEvent, Tampered, type TrailReader } from "../../trail/reader.ts";
 
 export interface Source {
+  home: string;
   /** Undefined when nothing was ever recorded. */
   trail: TrailReader<RunSummary> | undefined;
   /** Read only when needed, so that a broken price list does not stop an audit. */

@@ -1,0 +1,119 @@
+// What is refused at every tier.
+import { matchesName } from "../base/glob.ts";
+import type { Refusal } from "../base/machine_protocol.ts";
+import { type Argument, mayMean, readArguments, syntaxOf } from "./arguments.ts";
+import { entryOf, RULES, wordsOf } from "./command_rules.ts";
+import { fromFolder, judgePath, type Place, refusal } from "./path_verdict.ts";
+import { isWithin } from "./roots.ts";
+
+const DEEPEST_WRAPPING = 8;
+const LONGEST_PATH = 4096;
+/** Git's own options that are followed by a value. */
+const GIT_VALUED = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
+
+export function nameOf(word: string): string {
+  return word.slice(word.lastIndexOf("/") + 1).toLowerCase().replace(/\.exe$/, "");
+}
+
+export function denialOf(name: string): typeof RULES.denied[number] | undefined {
+  return RULES.denied.find(({ names }) => wordsOf(names).some((pattern) => matchesName(pattern, name)));
+}
+
+export function judgeAtEveryTier(argv: string[], place: Place, depth = 0): Refusal | undefined {
+  const [word = "", ...args] = argv;
+  const found = place.facts.findProgram(word, place.cwd);
+  const [name, realName] = [nameOf(word), nameOf(found ? place.facts.realPath(found) : word)];
+  // One file may be every basic program, and then the name that it is called by decides.
+  const isManyInOne = /^(busybox|toybox|coreutils)$/.test(realName);
+  for (const each of isManyInOne ? [name] : [name, realName]) {
+    const denial = denialOf(each);
+    if (denial) return refusal("denied_command", "guard.denied", { name: each, reason: denial.reason });
+  }
+  if (depth > DEEPEST_WRAPPING) return refusal("denied_command", "guard.wrappedTooDeep");
+  for (const each of new Set([name, realName])) {
+    const isKnown = each === name || isWrapper(each) || entryOf(RULES.starters.arguments, each);
+    const refused = isKnown && judgeProgram(each, args, place, depth);
+    if (refused) return refused;
+  }
+}
+
+function isWrapper(name: string): boolean {
+  return wordsOf(RULES.wrappers.names).includes(name);
+}
+
+function judgeProgram(name: string, args: string[], place: Place, depth: number): Refusal | undefined {
+  const leads = wordsOf(entryOf(RULES.wrappers.after, name));
+  const starts = isWrapper(name) ? [0] : args.flatMap((word, index) => leads.includes(word) ? [index + 1] : []);
+  if (starts.length > DEEPEST_WRAPPING) return refusal("denied_command", "guard.wrappedTooDeep");
+  let own = args;
+  for (const start of starts) {
+    for (let index = start; index < args.length; index++) {
+      const word = args[index]!;
+      if (!denialOf(nameOf(word)) && !place.facts.findProgram(word, place.cwd)) continue;
+      const refused = judgeAtEveryTier(args.slice(index), place, ++depth);
+      if (refused) return refused;
+      // After an option it may be that option's value, and the command may be still to come.
+      if (index > start && /^-(?!-$)/.test(args[index - 1]!)) continue;
+      own = own.slice(0, index);
+      break;
+    }
+  }
+  return name === "git" ? judgeGit(own, place) : judgeArguments(name, own, place);
+}
+
+/** Git has options of its own before its command, and reads `REVISION:PATH` out of history. */
+function judgeGit(args: string[], place: Place): Refusal | undefined {
+  let start = 0;
+  while (args[start]?.startsWith("-")) start += GIT_VALUED.includes(args[start]!) ? 2 : 1;
+  const [own, rest] = [args.slice(0, start), args.slice(start)];
+  const path = readArguments(rest.slice(1), syntaxOf("git", rest)).find(({ value, isText }) =>
+    !isText && value?.includes(":") && value.split(/[:/]/).slice(1).some((name) => place.facts.isCredential(name))
+  )?.value;
+  if (path) return refusal("denied_argument", "guard.credential", { path });
+  return judgeArguments("git", own, place, "") ?? judgeArguments("git", rest.slice(1), place, rest[0]);
+}
+
+function judgeArguments(name: string, args: string[], place: Place, subcommand?: string): Refusal | undefined {
+  const syntax = syntaxOf(name, subcommand === undefined ? [] : [subcommand]);
+  const read = readArguments(args, syntax);
+  const starter = starterIn(name, subcommand, read);
+  if (starter) return refusal("denied_argument", "guard.starter", { starter, reason: RULES.starters.reason });
+
+  // Of a program that is not known, any letter may be followed by a path, and so may any `=`.
+  const guessed = syntax?.allText || syntax?.patternUnless ? [] : args.flatMap((word) => {
+    const letters = syntax ? 0 : /^-[a-z]{1,8}/i.exec(word)?.[0].length ?? 0;
+    return [
+      ...Array.from({ length: Math.max(0, letters - 1) }, (_, index) => word.slice(index + 2)),
+      .../^\w+=(.*)/s.exec(word)?.slice(1) ?? [],
+    ];
+  });
+  const paths = [...read.flatMap(({ value, isText }) => value && !isText ? [value] : []), ...guessed];
+  for (const path of paths.filter((path) => couldBePath(path, place))) {
+    const refused = judgePath(path, "read", place) ??
+      (wordsOf(RULES.removal.names).includes(name) ? judgeRemoval(path, place) : undefined);
+    if (refused) return refused;
+  }
+}
+
+function starterIn(name: string, subcommand: string | undefined, read: Argument[]): string | undefined {
+  const options = wordsOf(entryOf(RULES.starters.arguments, name));
+  const start = [name, subcommand].filter(Boolean).join(" ");
+  return read.find(({ option }) => mayMean(option, options))?.option ??
+    RULES.starters.commands.find((command) =>
+      command === start ||
+      read.some(({ option, value, isText }) => command === `${start} ${option ?? (isText ? "" : value)}`)
+    );
+}
+
+/** Text such as `s/../../` or `/api/users` starts with nothing that exists, so no program could open it. */
+function couldBePath(text: string, { cwd, facts }: Place): boolean {
+  const start = /^\/*[^/]*/.exec(text)![0];
+  return text !== "" && text.length <= LONGEST_PATH && !RULES.paths.harmless.includes(text) &&
+    facts.kind(fromFolder(cwd, start)) !== undefined;
+}
+
+function judgeRemoval(path: string, { roots, cwd, facts }: Place): Refusal | undefined {
+  const real = facts.realPath(fromFolder(cwd, path));
+  if (!real.endsWith("/.git") && !roots.some((root) => isWithin(root, real))) return undefined;
+  return refusal("denied_command", "guard.denied", { name: `rm ${path}`, reason: RULES.removal.reason });
+}

@@ -1,0 +1,140 @@
+// What one guarded command sees of the machine.
+import policy from "../../policy/sandbox.json" with { type: "json" };
+import { allNamesIn, infoOf, parentOf } from "../base/files.ts";
+import { variable, variables } from "../base/home.ts";
+import { programPaths } from "../base/self.ts";
+import { nameOf } from "./denials.ts";
+import { attributesOver, harmlessConfig, settingsText, userSettings, usesFilters } from "./git_view.ts";
+import { coveredAmongPrograms, isInSystem, toolchainPaths } from "./programs.ts";
+import { isWithin, kindOf, type RootRules } from "./roots.ts";
+import { type Access, SANDBOX_UID, shareMounts } from "./sandbox.ts";
+import type { Survey } from "./survey.ts";
+import type { Permit } from "./verdict.ts";
+
+/** In order: a later one lies over an earlier one. */
+export type Mount = { path: string; access: Access | "scratch" } | { path: string; access: "replace"; text: string };
+
+export interface Enclosure {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  mounts: Mount[];
+  network: boolean;
+  isWritable: boolean;
+}
+
+export interface Surroundings {
+  roots: string[];
+  rules: RootRules;
+  /** The folders of PATH. */
+  folders: string[];
+  survey(): Survey;
+}
+
+const NOTHING_FOUND: Survey = { hidden: [], readOnly: [], gitFolders: [] };
+const GIT_CONFIG = "/etc/warrant/gitconfig";
+const GIT_IGNORE = "/etc/warrant/gitignore";
+
+const reading = (path: string): Mount => ({ path, access: "read" });
+const replacing = (path: string, text: string): Mount => ({ path, access: "replace", text });
+
+export function planEnclosure(permit: Permit, around: Surroundings): Enclosure {
+  const { rules, folders } = around;
+  const isWritable = !permit.rule;
+  const userHome = rules.userHome ?? "/home/user";
+  const roots = permit.sees === "nothing" ? [] : around.roots;
+  const found = permit.sees === "contents" || permit.sees === "history" ? around.survey() : NOTHING_FOUND;
+  const user = variable("USER")?.replace(/[^\w.-]/g, "") ?? "user";
+  const usesGit = permit.sees === "history" || permit.network;
+  const mounts: Mount[] = [
+    { path: userHome, access: "scratch" },
+    replacing("/etc/passwd", `${user}:x:${SANDBOX_UID}:${SANDBOX_UID}::${userHome}:/bin/sh\n`),
+    replacing("/etc/group", `${user}:x:${SANDBOX_UID}:\n`),
+    ...programMounts(permit, around),
+    ...permit.network ? policy.commands.online.filter(infoOf).map(reading) : [],
+    ...(permit.settings ?? []).map((path) => `${userHome}/${path}`).filter(infoOf).map(reading),
+    ...usesGit ? userGitMounts(userHome) : [],
+    ...rootMounts(permit, roots, found),
+  ];
+  const env = {
+    ...variables(policy.commands.variables),
+    ...{ HOME: userHome, TMPDIR: "/tmp", PATH: folders.join(":") },
+    ...usesGit && { GIT_CONFIG_GLOBAL: GIT_CONFIG, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
+  };
+  const argv = permit.readsWorkingTree ? withoutHidden(permit, found) : permit.argv;
+  return { argv, cwd: roots.length > 0 ? permit.cwd : "/", env, mounts, network: Boolean(permit.network), isWritable };
+}
+
+function programMounts({ program, rule, sees, argv }: Permit, { folders, rules, roots }: Surroundings): Mount[] {
+  const startsOthers = !rule || rule === "curatedRun";
+  // A script's interpreter, or the program that `which` is asked about, may be anywhere on PATH.
+  const isSelfContained = isInSystem(Deno.realPathSync(program!)) && isInSystem(program!) && sees !== "nothing" &&
+    argv[0] !== "npm";
+  if (isSelfContained && !startsOthers) return [];
+  const toolchains = toolchainPaths(folders, program!, rules)
+    .filter((path) => !roots.some((root) => isWithin(path, root) || isWithin(root, path)));
+  const shown = folders.filter((folder) => isInSystem(folder) ? startsOthers : toolchains.includes(folder));
+  const covered = coveredAmongPrograms(startsOthers ? [...shown, "/usr/sbin"] : shown, rules);
+  return [...toolchains.map(reading), ...covered.map((path): Mount => ({ path, access: "hideFile" }))];
+}
+
+function userGitMounts(userHome: string): Mount[] {
+  const { config, ignore } = userSettings(userHome, variable("XDG_CONFIG_HOME") ?? `${userHome}/.config`);
+  return [replacing(GIT_CONFIG, `${config}[core]\nexcludesFile = ${GIT_IGNORE}\n`), replacing(GIT_IGNORE, ignore)];
+}
+
+function rootMounts(permit: Permit, roots: string[], found: Survey): Mount[] {
+  const isWritable = !permit.rule;
+  const mayWriteGit = isWritable && permit.needsConfirmation && nameOf(permit.argv[0]!) === "git" &&
+    !roots.some((root) => isWithin(permit.program!, root));
+  const opened = mayWriteGit ? found.gitFolders.filter((folder) => !usesFilters(folder)) : [];
+  // A mount needs something to cover.
+  for (const folder of opened) {
+    for (const name of ["hooks", "info"]) Deno.mkdirSync(`${folder}/${name}`, { recursive: true });
+  }
+  const readOnly = [
+    ...[...found.readOnly, ...found.gitFolders].filter((path) => !opened.includes(path)),
+    ...opened.flatMap((folder) => [`${folder}/hooks`, `${folder}/config`].filter(kindOf)),
+  ];
+  const hidden = [
+    ...found.hidden,
+    ...permit.sees === "history"
+      ? []
+      : found.gitFolders.map((folder) => ({ path: `${folder}/objects`, isFolder: true })),
+  ].filter(({ path }) => kindOf(path)?.isSymlink === false);
+  const shares = { roots: isWritable ? roots : [], reads: isWritable ? [] : roots, program: programPaths() };
+  const mounts = shareMounts(shares, { ...found, hidden, readOnly }).map(([path, access]): Mount => ({ path, access }));
+  const shown = found.gitFolders.filter((folder) => !hidden.some(({ path }) => isWithin(folder, path)));
+  return [...mounts, ...shown.sort().flatMap((folder) => gitMounts(folder, permit.sees === "history"))];
+}
+
+function gitMounts(folder: string, showsHistory: boolean): Mount[] {
+  const [config, info] = [`${folder}/config`, `${folder}/info`];
+  if (kindOf(config)?.isFile === false || kindOf(info)?.isDirectory === false) {
+    return [{ path: folder, access: "hideFolder" }];
+  }
+  const mounts = kindOf(config) ? [replacing(config, harmlessConfig(settingsText(config)))] : [];
+  if (!showsHistory) return mounts;
+  // Nothing can be added to a read-only folder, so it is put together again in a scratch one.
+  const rebuilt = kindOf(info) ? info : folder;
+  const kept = allNamesIn(rebuilt).map((name) => `${rebuilt}/${name}`)
+    .filter((path) =>
+      !kindOf(path)?.isSymlink &&
+      /\/(exclude|sparse-checkout|HEAD|index|packed-refs|shallow|objects|refs|reftable|logs)$/.test(path)
+    );
+  return [
+    { path: rebuilt, access: "scratch" },
+    ...kept.map(reading),
+    replacing(`${info}/attributes`, attributesOver(settingsText(`${info}/attributes`))),
+    ...mounts,
+  ];
+}
+
+/** Leaves the hidden files of the repository out of a git command. */
+function withoutHidden({ argv, cwd }: Permit, { hidden }: Survey): string[] {
+  let top = cwd;
+  while (top !== "/" && !kindOf(`${top}/.git`)) top = parentOf(top);
+  const excluded = hidden.filter(({ path }) => isWithin(path, top) && top !== "/")
+    .map(({ path }) => `:(top,exclude,literal)${path.slice(top.length + 1)}`);
+  return [...argv, ...excluded];
+}

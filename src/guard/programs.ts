@@ -1,0 +1,51 @@
+// Where programs are, and what of the machine they need in a sandbox.
+import policy from "../../policy/sandbox.json" with { type: "json" };
+import { allNamesIn, infoOf, parentOf } from "../base/files.ts";
+import { denialOf, nameOf } from "./denials.ts";
+import { fromFolder } from "./path_verdict.ts";
+import { isWithin, kindOf, realPathOf, type RootRules } from "./roots.ts";
+
+/** The folders of a PATH that no command could have written to. */
+export function searchPath(path: string, roots: string[]): string[] {
+  return [...new Set(path.split(":"))].filter((folder) =>
+    folder.startsWith("/") && !roots.some((root) => isWithin(realPathOf(folder), root))
+  );
+}
+
+export function findProgram(word: string, cwd: string, folders: string[]): string | undefined {
+  const places = word.includes("/") ? [fromFolder(cwd, word)] : folders.map((folder) => `${folder}/${word}`);
+  return places.find((path) => {
+    const info = infoOf(path);
+    return info?.isFile && info.mode! & 0o111;
+  });
+}
+
+export function isInSystem(path: string): boolean {
+  return policy.commands.system.some((system) => isWithin(path, system));
+}
+
+/** The folders on PATH with the libraries beside them, and the places where version managers install. */
+export function toolchainPaths(folders: string[], program: string, rules: RootRules): string[] {
+  const real = realPathOf(program);
+  const bins = [...folders, ...real === program ? [] : [parentOf(real)]];
+  const beside = bins.filter((folder) => folder.endsWith("/bin") && !isInSystem(folder))
+    .flatMap((bin) => ["lib", "lib64", "libexec", "include", "pkg"].map((name) => `${parentOf(bin)}/${name}`));
+  const listed = policy.commands.toolchains.map((path) => path.replace(/^~/, () => rules.userHome ?? "/dev/null"));
+  const isPrivate = (real: string): boolean =>
+    [rules.userHome, rules.warrantHome, rules.runtimeFolder, "/tmp"].some((path) =>
+      path && isWithin(realPathOf(path), real)
+    );
+  return [...new Set([...bins, ...beside, ...listed])]
+    .filter((path) => !isInSystem(path) && infoOf(path) && !isPrivate(realPathOf(path)));
+}
+
+/** Programs that no other program may start either, and credentials that lie among programs. */
+export function coveredAmongPrograms(folders: string[], rules: RootRules): string[] {
+  const byRealFolder = new Map(folders.map((folder) => [realPathOf(folder), folder]));
+  return [...byRealFolder].flatMap(([real, folder]) =>
+    allNamesIn(real).filter((name) => {
+      const denial = denialOf(nameOf(name));
+      return (denial ? !denial.neededByPrograms : rules.isCredential(name)) && kindOf(`${real}/${name}`)?.isFile;
+    }).map((name) => `${isInSystem(real) ? real : folder}/${name}`)
+  );
+}
