@@ -92,8 +92,10 @@ function rootMounts(permit: Permit, roots: string[], found: Survey): Mount[] {
   for (const folder of opened) {
     for (const name of ["hooks", "info"]) Deno.mkdirSync(`${folder}/${name}`, { recursive: true });
   }
+  // A placeholder has nothing to hide, and git would complain of each that it cannot open.
+  const empty = found.hidden.filter(({ path }) => isEmptyFolder(path)).map(({ path }) => path);
   const readOnly = [
-    ...[...found.readOnly, ...found.gitFolders].filter((path) => !opened.includes(path)),
+    ...[...empty, ...found.readOnly, ...found.gitFolders].filter((path) => !opened.includes(path)),
     ...opened.flatMap((folder) => [`${folder}/hooks`, `${folder}/config`].filter(kindOf)),
   ];
   const hidden = [
@@ -101,11 +103,19 @@ function rootMounts(permit: Permit, roots: string[], found: Survey): Mount[] {
     ...permit.sees === "history"
       ? []
       : found.gitFolders.map((folder) => ({ path: `${folder}/objects`, isFolder: true })),
-  ].filter(({ path }) => kindOf(path)?.isSymlink === false);
+  ].filter(({ path }) => kindOf(path)?.isSymlink === false && !empty.includes(path));
   const shares = { roots: isWritable ? roots : [], reads: isWritable ? [] : roots, program: programPaths() };
   const mounts = shareMounts(shares, { ...found, hidden, readOnly }).map(([path, access]): Mount => ({ path, access }));
   const shown = found.gitFolders.filter((folder) => !hidden.some(({ path }) => isWithin(folder, path)));
   return [...mounts, ...shown.sort().flatMap((folder) => gitMounts(folder, permit.sees === "history"))];
+}
+
+function isEmptyFolder(path: string): boolean {
+  try {
+    return allNamesIn(path).length === 0 && kindOf(path)!.isDirectory;
+  } catch {
+    return false;
+  }
 }
 
 function gitMounts(folder: string, showsHistory: boolean): Mount[] {
