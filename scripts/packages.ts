@@ -14,13 +14,14 @@ export const DESKTOP_PACKAGES: Packages = {
   "xfonts-base": "/usr/share/fonts/X11/misc/fonts.alias",
 };
 
-/** Tests isolate themselves with the first two, get a terminal from the third, and look at the screen with the rest. */
+/** Tests isolate themselves with the first two, get a terminal from the third, look at the screen, and run git. */
 export const TEST_PACKAGES: Packages = {
   iproute2: "ip",
   "util-linux": "unshare",
   bsdutils: "script",
   "x11-utils": "xwininfo",
   xdotool: "xdotool",
+  git: "git",
 };
 
 /** Whether all are there afterwards. */
