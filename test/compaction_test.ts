@@ -49,10 +49,10 @@ Deno.test("a conversation that never fits is given up after a few tries", async 
   assert(model.requests.length <= 7 && model.raw.at(-1).length < model.raw[1].length);
 });
 
-Deno.test("a fold stays within its budget and keeps the first and the last goal whole", () => {
+Deno.test("a fold stays within its budget and keeps the first and the last goal whole", async () => {
   const words = fc.string({ maxLength: 3000, size: "max" });
   const steps = fc.array(fc.record({ call: fc.string(), result: words, isFailure: fc.boolean() }), { maxLength: 40 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(words, { minLength: 1, maxLength: 4 }),
       steps,

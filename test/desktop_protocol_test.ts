@@ -92,7 +92,7 @@ Deno.test("a policy narrows its own connection, at once and for good", async () 
   assert.equal(await other.output("echo free"), "free");
 });
 
-Deno.test("no sequence of policies ever allows more", () => {
+Deno.test("no sequence of policies ever allows more", async () => {
   const name = fc.stringMatching(/^[ab]{0,3}$/);
   const patterns = fc.array(fc.tuple(name, fc.constantFrom("", "*")).map((parts) => parts.join("")).filter(Boolean), {
     maxLength: 3,
@@ -112,7 +112,10 @@ Deno.test("no sequence of policies ever allows more", () => {
   };
   const isStrictestOfEach = (policies, p) =>
     strictness(policies, p) === Math.max(0, ...policies.map((one) => strictness([one], p)));
-  fc.assert(fc.property(fc.array(policy, { maxLength: 4 }), proposal, isStrictestOfEach), { seed: 1, numRuns: 2000 });
+  await fc.assert(fc.property(fc.array(policy, { maxLength: 4 }), proposal, isStrictestOfEach), {
+    seed: 1,
+    numRuns: 2000,
+  });
 });
 
 Deno.test("a command reports progress, and dies when it is cancelled or its client goes", async () => {

@@ -40,10 +40,10 @@ Deno.test("ordinary words, hashes, ids and code are left alone", () => {
   });
 });
 
-Deno.test("however output is cut into pieces, it is masked as if it were whole", () => {
+Deno.test("however output is cut into pieces, it is masked as if it were whole", async () => {
   const part = fc.oneof(fc.constantFrom(...TOKENS.map(({ text }) => text), ORDINARY, "😀", "\n"), fc.string());
   const sizes = fc.array(fc.integer({ min: 1, max: 200 }), { minLength: 1 });
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(part),
       sizes,

@@ -91,10 +91,10 @@ Deno.test("one tool is found among thousands, beside huge descriptions and in a 
   assert.equal(rank(TOOLS, `${"zzzz ".repeat(1e4)} reembolsa el pago`)[0], "create_refund");
 });
 
-Deno.test("any text gives each tool at most once, and the same order when asked again", () => {
+Deno.test("any text gives each tool at most once, and the same order when asked again", async () => {
   const text = fc.oneof(fc.string(), fc.string({ unit: "binary" }), fc.constantFrom("file", "borra el archivo"));
   const tools = fc.array(fc.tuple(text, text).map(([name, description]) => tool(name, description)));
-  fc.assert(
+  await fc.assert(
     fc.property(tools, text, (tools, goal) => {
       const ranking = new Ranking(tools);
       const ranked = ranking.rank(goal);

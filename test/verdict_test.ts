@@ -73,10 +73,10 @@ Deno.test("curatedRun adds names, preApproved spares a question, and neither lif
   assert.deepEqual(asks, [false, true, true, undefined]);
 });
 
-Deno.test("a denied command is refused under any wrappers, in any letter case", () => {
+Deno.test("a denied command is refused under any wrappers, in any letter case", async () => {
   const wrapper = fc.constantFrom("env", "env A=b", "nice -n 5", "timeout -s KILL 5", "xargs -I ls", "find . -exec");
   const name = fc.constantFrom(...RULES.denied.flatMap(({ names }) => wordsOf(names.replaceAll("*", "x"))));
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(wrapper, { maxLength: 12 }),
       fc.mixedCase(name),
@@ -89,10 +89,10 @@ Deno.test("a denied command is refused under any wrappers, in any letter case", 
   );
 });
 
-Deno.test("any argv gets a verdict, what is curated cannot write, and shell admits all that curated does", () => {
+Deno.test("any argv gets a verdict, what is curated cannot write, and shell admits all that curated does", async () => {
   const words = RULES.curated.flatMap(({ allow, refuse }) => [...allow, ...refuse]).map(argvOf);
   const argument = fc.oneof(fc.constantFrom(...words.flat(), "--", "-C", "__proto__"), fc.string());
-  fc.assert(
+  await fc.assert(
     fc.property(fc.constantFrom(...words), fc.array(argument, { maxLength: 4 }), (start, rest) => {
       const [curated, shell] = ["curated", "shell"].map((tier) => verdictOn([...start, ...rest], tier));
       assert(curated.reason ? curated.detail : curated.rule && shell.rule && shell.needsConfirmation);
@@ -109,7 +109,9 @@ Deno.test("a path is allowed exactly when the system would find it in the root, 
   for (const [name, target] of Object.entries(links)) Deno.symlinkSync(target, `${root}/a/${name}`);
   const place = { roots: [root], cwd: `${root}/a`, facts: { ...facts, realPath: realPathOf } };
   const name = fc.constantFrom("..", ".", "a", "app", "file", "new", ".ENV", "out", "up", "secret", "later");
-  const paths = [...fc.sample(fc.array(name, { minLength: 1, maxLength: 5 }), SEEDED)].map((names) => names.join("/"));
+  const paths = (await fc.sample(fc.array(name, { minLength: 1, maxLength: 5 }), SEEDED)).map((names) =>
+    names.join("/")
+  );
   const { stdout } = new Deno.Command("realpath", { args: ["-m", "--", ...paths], cwd: place.cwd }).outputSync();
   new TextDecoder().decode(stdout).trim().split("\n").forEach((real, index) => {
     const isAllowed = isWithin(real, root) && !`${real}/${paths[index]}`.includes(".ENV");
