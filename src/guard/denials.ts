@@ -1,11 +1,12 @@
 // What is refused at every tier.
-import { matchesName } from "../base/glob.ts";
+import { anyOfNames } from "../base/glob.ts";
 import type { Refusal } from "../base/machine_protocol.ts";
 import { type Argument, mayMean, readArguments, syntaxOf } from "./arguments.ts";
 import { entryOf, RULES, wordsOf } from "./command_rules.ts";
 import { fromFolder, judgePath, type Place, refusal } from "./path_verdict.ts";
 import { isWithin } from "./roots.ts";
 
+const DENIALS = RULES.denied.map((denial) => ({ ...denial, pattern: anyOfNames(wordsOf(denial.names)) }));
 const DEEPEST_WRAPPING = 8;
 const LONGEST_PATH = 4096;
 /** Git's own options that are followed by a value. */
@@ -16,7 +17,7 @@ export function nameOf(word: string): string {
 }
 
 export function denialOf(name: string): typeof RULES.denied[number] | undefined {
-  return RULES.denied.find(({ names }) => wordsOf(names).some((pattern) => matchesName(pattern, name)));
+  return DENIALS.find(({ pattern }) => pattern.test(name));
 }
 
 export function judgeAtEveryTier(argv: string[], place: Place, depth = 0): Refusal | undefined {

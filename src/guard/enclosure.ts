@@ -74,7 +74,7 @@ function programMounts({ program, rule, sees, argv }: Permit, { folders, rules, 
   const toolchains = toolchainPaths(folders, program!, rules)
     .filter((path) => !roots.some((root) => isWithin(path, root) || isWithin(root, path)));
   const shown = folders.filter((folder) => isInSystem(folder) ? startsOthers : toolchains.includes(folder));
-  const covered = coveredAmongPrograms(startsOthers ? [...shown, "/usr/sbin"] : shown, rules);
+  const covered = coveredAmongPrograms(shown, rules);
   return [...toolchains.map(reading), ...covered.map((path): Mount => ({ path, access: "hideFile" }))];
 }
 

@@ -1,15 +1,14 @@
 import credentials from "../../policy/credentials.json" with { type: "json" };
 import sandbox from "../../policy/sandbox.json" with { type: "json" };
 import { failure } from "../base/failure.ts";
+import { anyOfNames } from "../base/glob.ts";
 import { absolute, variable } from "../base/home.ts";
 import { approveRoot, kindOf, RootRefused, type RootRules } from "./roots.ts";
 
 /** The rules in policy/, for this user. */
 export function rootRules(warrantHome: string): RootRules {
   const folder = (name: string): string | undefined => variable(name) && absolute(variable(name)!);
-  const patterns = credentials.names.map((name) => `^${name.replaceAll(".", "\\.")}$`.replace(/\^\*|\*\$/, ""));
-  // Letter case is ignored, as some file systems ignore it.
-  const credential = new RegExp(patterns.join("|"), "i");
+  const credential = anyOfNames(credentials.names);
   return {
     userHome: folder("HOME"),
     warrantHome,
