@@ -1,5 +1,7 @@
 // `deno task test:peers`: tests against large outside programs, which are installed into the cache on first use.
 import { installPeer } from "../bench/peers/contenders.ts";
+import lockfile from "../src/controller/delegation/claude_lock.json" with { type: "json" };
+import { hasPinned, installPinned, pinnedFolder } from "../src/controller/delegation/pinned.ts";
 import { CACHE, exists, findProgram, mustRun } from "./project.ts";
 import { prepareSuite, runTests } from "./suite.ts";
 
@@ -18,8 +20,16 @@ async function installOllama(): Promise<string> {
   return program;
 }
 
+/** Fetched as `pair` fetches it. */
+async function installAdapter(): Promise<string> {
+  const npm = { argv: ["npm"], env: Deno.env.toObject() };
+  if (!hasPinned(CACHE)) await installPinned(CACHE, npm, JSON.stringify(lockfile));
+  return pinnedFolder(CACHE);
+}
+
 await prepareSuite();
 await runTests(Deno.args.length > 0 ? Deno.args : ["test/peers"], {
   OLLAMA_BIN: await installOllama(),
   CLAUDE_BIN: await installPeer("claude"),
+  CLAUDE_ADAPTER: await installAdapter(),
 });

@@ -1,7 +1,7 @@
 // An ACP agent on the official SDK, whose prompt is a JSON list of steps. Any other prompt is said back.
 //   {say: TEXT, times?}    {update: SESSION_UPDATE}    {ask: TOOL_CALL, options?}, which says "[OPTION]"
 //   {touch: PATH}    {waitFor: PATH}    {tell: "env" | "session"}    {orphan: PID_FILE}    {deaf: true}
-//   {raw: LINE}    {stop: REASON}    {fail: MESSAGE}    {exit: CODE}
+//   {raw: LINE}    {huge: LENGTH}    {stop: REASON}    {fail: MESSAGE}    {exit: CODE}
 // Its arguments switch on: no-load, login, bad-login, version-2, mute.
 import { agent, methods, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
 
@@ -49,6 +49,7 @@ function serve(has) {
     const { sessionId, prompt: [{ text }] } = context.params;
     for (const step of text.startsWith("[") ? JSON.parse(text) : [{ say: text }]) {
       if (step.say) { for (let said = 0; said < (step.times ?? 1); said++) await say(context, step.say); }
+      if (step.huge) await say(context, "x".repeat(step.huge));
       if (step.update) await tell(context, step.update);
       if (step.tell) await say(context, JSON.stringify(step.tell === "env" ? Deno.env.toObject() : session));
       if (step.ask) {

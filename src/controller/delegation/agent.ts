@@ -1,6 +1,6 @@
-import { infoOf } from "../../base/files.ts";
 import { variable } from "../../base/home.ts";
 import type { AcpAgent } from "../../base/machine_protocol.ts";
+import { findProgram, searchPath } from "../../guard/programs.ts";
 import type { Turn } from "./messages.ts";
 
 /** An entry of the catalogue. */
@@ -18,7 +18,5 @@ export interface Agent {
 }
 
 export function isOnPath(name: string): boolean {
-  return (variable("PATH") ?? "").split(":").some((folder) =>
-    folder.startsWith("/") && infoOf(`${folder}/${name}`)?.isFile
-  );
+  return Boolean(findProgram(name, "/", searchPath(variable("PATH") ?? "", [])));
 }

@@ -8,12 +8,13 @@ import { oneLine } from "../../base/text.ts";
 import { namedVariables } from "../../guard/executor.ts";
 import type { Guard } from "../../guard/guard.ts";
 import type { Entry } from "../../guard/journal.ts";
+import { refusal } from "../../guard/path_verdict.ts";
 import type { ControllerSettings } from "../settings.ts";
 import type { Agent } from "./agent.ts";
 import { Catalogue } from "./catalogue.ts";
 import { Delegation } from "./delegation.ts";
 import type { Ending, Session } from "./messages.ts";
-import { Permissions, refusal } from "./permissions.ts";
+import { Permissions } from "./permissions.ts";
 import { Redaction } from "./redaction.ts";
 import { Transcript } from "./transcript.ts";
 

@@ -2,9 +2,11 @@
 import { resolve } from "node:path";
 import policy from "../../../policy/delegation.json" with { type: "json" };
 import { allNamesIn, infoOf } from "../../base/files.ts";
-import { t, type TextKey, type TextValues } from "../../base/language.ts";
+import { variable } from "../../base/home.ts";
 import type { Refusal, Tier } from "../../base/machine_protocol.ts";
 import type { Guard } from "../../guard/guard.ts";
+import { fromFolder, refusal } from "../../guard/path_verdict.ts";
+import { realPathOf } from "../../guard/roots.ts";
 import type { PermissionRequest, ToolCall } from "./messages.ts";
 import { type Piece, readShellText, type Word } from "./shell_text.ts";
 import { commandOf, folderOf, pathsOf } from "./tool_input.ts";
@@ -20,10 +22,6 @@ export interface Decision {
   /** None when the agent offers nothing that may be chosen. */
   optionId?: string;
   refusal?: Refusal;
-}
-
-export function refusal(reason: string, key: TextKey, values?: TextValues): Refusal {
-  return { reason, detail: t(key, values) };
 }
 
 export class Permissions {
@@ -58,7 +56,7 @@ export class Permissions {
       return refusal("denied_argument", "delegation.noPath");
     }
     const access = policy.readingKinds.kinds.includes(kind) ? "read" : "write";
-    return firstOf(paths, (path) => this.guard.judgePath(path, this.cwd, access)) ??
+    return firstOf(paths, (path) => this.guard.judgePath(withHome(path), this.cwd, access)) ??
       (kind === "execute" ? this.#judgeCommand(commandOf(call), folderOf(call)) : undefined);
   }
 
@@ -69,7 +67,7 @@ export class Permissions {
     if (unlisted) return unlisted;
 
     const visited = new Set([...this.#folders].filter((path) => infoOf(path)));
-    if (folder) visited.add(resolve(this.cwd, folder));
+    if (folder) visited.add(fromFolder(this.cwd, withHome(folder)));
     let current = [...visited];
     for (const piece of pieces) {
       // Only `&&` proves that an earlier `cd` worked.
@@ -98,10 +96,10 @@ export class Permissions {
   }
 
   #judgePiece({ words, redirects }: Piece, folder: string): Refusal | undefined {
-    const from = realOrItself(folder);
+    const from = realPathOf(folder);
     const refused = firstOf(
       redirects.filter(({ path }) => !NO_FILE.test(path)),
-      ({ path, access }) => this.guard.judgePath(withTilde(path), from, access),
+      ({ path, access }) => this.guard.judgePath(withHome(path), from, access),
     );
     if (refused || words.length === 0) return refused;
     if (words[0]!.text !== "cd") return this.guard.judgeArgv(words.flatMap((word) => expanded(word, from)), from);
@@ -118,22 +116,20 @@ function firstOf<Item>(items: Item[], judge: (item: Item) => Refusal | undefined
   return items.values().map(judge).find(Boolean);
 }
 
-function realOrItself(folder: string): string {
-  return infoOf(folder) ? Deno.realPathSync(folder) : folder;
-}
-
-function withTilde(text: string): string {
-  return text.replace(/^\$(HOME\b|\{HOME\})/, "~");
+/** The guard takes a `~` for a name, since it starts no shell. An agent does not. */
+function withHome(text: string): string {
+  return text.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => variable("HOME") ?? "/");
 }
 
 /** The word, and for a pattern, the names that it matches in its folder. */
-function expanded({ text, isPattern }: Word, from: string): string[] {
-  if (!isPattern) return [withTilde(text)];
+function expanded(word: Word, from: string): string[] {
+  const text = withHome(word.text);
+  if (!word.isPattern) return [text];
   const folder = text.slice(0, text.lastIndexOf("/") + 1);
   const pattern = text.slice(folder.length);
-  const names = [".", "..", ...allNamesIn(folder.startsWith("/") ? folder : `${from}/${folder}`)]
+  const names = [".", "..", ...allNamesIn(fromFolder(from, folder))]
     .filter((name) => (pattern.startsWith(".") || !name.startsWith(".")) && couldMatch(pattern, name));
-  return [withTilde(text), ...names.map((name) => folder + name)];
+  return [text, ...names.map((name) => folder + name)];
 }
 
 /** Goes by the fixed start and end alone, so it errs only towards judging more names. */
