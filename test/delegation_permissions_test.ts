@@ -1,6 +1,6 @@
 // What a delegated agent is granted when it asks, with the real guard.
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Permissions } from "../src/controller/delegation/permissions.ts";
 import { quoted, readShellText } from "../src/controller/delegation/shell_text.ts";
 import { Guard } from "../src/guard/guard.ts";

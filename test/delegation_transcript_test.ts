@@ -59,5 +59,5 @@ Deno.test("the caps cut neither a character nor a record, and the transcript kee
   assert(prose.output.startsWith("a🙂") && prose.output.endsWith("The answer."));
 
   const { stream, truncated } = told(...Array(99).fill(tool({ status: "completed", rawOutput: "x".repeat(1400) })));
-  assert(truncated && stream.length <= CAP && stream.endsWith("=\n"));
+  assert(truncated && stream.length <= CAP && stream.length > CAP - 2000 && stream.endsWith("\n"));
 });
