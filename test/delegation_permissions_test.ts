@@ -135,9 +135,13 @@ Deno.test("shell grants any command, but for the denied ones and the paths that 
   assert.deepEqual(granted(at, "shell", [...allowed, ...denied]), allowed);
 });
 
-Deno.test("text that is called plain means to bash the very words that were read", () => {
+Deno.test("text that is called plain means to bash the very words that were read", async () => {
   const parts = [..."ab '\"\\$~=:!#{}[]^%é\t", "\\\n", "''", '"a b"', "\\ ", "$a"];
-  const texts = fc.sample(fc.string({ unit: fc.constantFrom(...parts), maxLength: 6 }), { seed: 4, numRuns: 6000 })
+  const samples = await fc.sample(fc.string({ unit: fc.constantFrom(...parts), maxLength: 6 }), {
+    seed: 4,
+    numRuns: 6000,
+  });
+  const texts = samples
     .map((text) => `say ${text}`).concat(`say ${quoted(parts)}`)
     .map((text) => ({ text, ...readShellText(text) }))
     .filter(({ unclear, pieces }) => !unclear && pieces.length === 1);
