@@ -37,7 +37,7 @@ export class Calls {
     private readonly profile: Profile,
     private readonly toolbox: Toolbox,
     private readonly limits: Limits,
-    private readonly desk: Desk,
+    private readonly desk: Desk | undefined,
     private readonly askPerson: AskPerson,
   ) {}
 
@@ -59,7 +59,7 @@ export class Calls {
   /** The screen as it is, if this run may look. */
   async glance(agent: Agent): Promise<string | undefined> {
     const camera = this.toolbox.known("screenshot");
-    return camera && this.limits.judge(camera.tool, {}, false) === "allow" ? await this.desk.glance(agent) : undefined;
+    return camera && this.limits.judge(camera.tool, {}, false) === "allow" ? await this.desk?.glance(agent) : undefined;
   }
 
   #plan(call: ToolCall, index: number): Planned {
@@ -128,7 +128,7 @@ export class Calls {
     // A record that fails has stopped the run, and a stopped run sends nothing.
     if (planned.isChange || entry.tool.requiresControl) await recorded;
     const call = { agent, label, args };
-    return await (isSwapped ? this.desk.inTerminal(entry.tool, call) : entry.perform(call));
+    return await (isSwapped && this.desk ? this.desk.inTerminal(entry.tool, call) : entry.perform(call));
   }
 
   #isSwapped({ origin, tool }: Entry): boolean {

@@ -2,6 +2,8 @@
 import { t } from "../base/language.ts";
 import { within } from "../base/waiting.ts";
 import type { Monitor } from "../base/worker_job.ts";
+import type { Tool } from "../mcp/catalogue.ts";
+import type { MachineTools } from "../mcp/machines.ts";
 import type { OtherServer } from "../mcp/other_servers.ts";
 import { type Outcome, textOutcome } from "../mcp/outcome.ts";
 import type { Session } from "../mcp/session.ts";
@@ -13,7 +15,7 @@ import { Limits, type Rules } from "./limits.ts";
 import { workGoal } from "./loop.ts";
 import { Offer } from "./offer.ts";
 import { CALL_TOOL, DELEGATE, REMEMBER, SKILL_READ, TOOL_SEARCH } from "./own_tools.ts";
-import { briefingFor, systemPrompt } from "./prompt.ts";
+import { briefingFor, type Guarded, systemPrompt } from "./prompt.ts";
 import type { Run } from "./run.ts";
 import { resultLimitFor } from "./shown.ts";
 import type { SkillFolder } from "./skills/folders.ts";
@@ -27,6 +29,8 @@ export interface Orders {
   roomWaitMs: number;
   memories: string[];
   skillFolders: SkillFolder[];
+  /** Present when the run has no desktop. */
+  guarded?: Guarded;
   /** The language's name, unless it is English. */
   language?: string;
 }
@@ -34,7 +38,7 @@ export interface Orders {
 const SUB_AGENT = "You are a sub-agent. Do only this task, and answer with all that the agent who gave it needs.";
 
 export class Crew {
-  readonly #desk: Desk;
+  readonly #desk?: Desk;
   readonly #offer: Offer;
   readonly #calls: Calls;
   readonly #skills: Promise<SkillLibrary>;
@@ -42,16 +46,19 @@ export class Crew {
   constructor(
     private readonly run: Run,
     private readonly provider: Provider,
-    private readonly session: Session,
+    private readonly session: Session | undefined,
+    private readonly machines: MachineTools,
     private readonly others: OtherServer[],
     private readonly orders: Orders,
     private readonly monitor: Monitor,
   ) {
-    const desk = this.#desk = new Desk(run, session, orders.roomWaitMs);
+    const desk = this.#desk = session && new Desk(run, session, orders.roomWaitMs);
     const limits = new Limits(orders.rules);
-    const toolbox = new Toolbox(session.hidesTools, (tool, call) => desk.call(tool, call));
-    this.#skills = SkillLibrary.load(orders.skillFolders);
-    this.#offer = new Offer(provider, toolbox, limits, orders.toolsPerGoal, (call) => desk.call(TOOL_SEARCH, call));
+    // Only a desktop's own tools lead here.
+    const callDesktop = (tool: Tool, call: Call): Promise<Outcome> => desk!.call(tool, call);
+    const toolbox = new Toolbox(session?.hidesTools ?? false, callDesktop);
+    this.#skills = SkillLibrary.load(orders.skillFolders, session !== undefined);
+    this.#offer = new Offer(provider, toolbox, limits, orders.toolsPerGoal, (call) => callDesktop(TOOL_SEARCH, call));
     this.#calls = new Calls(
       provider.profile,
       toolbox,
@@ -69,17 +76,22 @@ export class Crew {
     );
     toolbox.addOwn(DELEGATE, (call) => this.#delegate(call));
     toolbox.addOwn(REMEMBER, (call) => this.#remember(call));
-    toolbox.addDesktop(session.tools);
+    toolbox.addMachines(machines);
+    toolbox.addDesktop(session?.tools ?? []);
     for (const server of others) toolbox.addServer(server);
-    const idle = session.hidesTools ? [] : limits.idlePatterns(toolbox.entries.map(({ tool }) => tool));
+    const idle = toolbox.hidesTools ? [] : limits.idlePatterns(toolbox.entries.map(({ tool }) => tool));
     if (idle.length > 0) run.notice(t("run.idleRules", { patterns: idle.join(", ") }));
   }
 
   async work(goal: string): Promise<Ending> {
     await this.#brief(goal);
-    this.#desk.listen();
+    this.#desk?.listen();
     const ending = await workGoal(this.run.main, this.provider, this.#calls);
-    await Promise.all([this.#desk.leave(), ...this.others.map(({ session }) => session.close())]);
+    await Promise.all([
+      this.#desk?.leave(),
+      this.machines.close(),
+      ...this.others.map(({ session }) => session.close()),
+    ]);
     return ending;
   }
 
@@ -95,10 +107,10 @@ export class Crew {
       usable: usable.map(({ alias }) => alias),
       withheld: withheld.map(({ alias }) => alias),
       room,
-      isDesktop: this.session.isDesktop,
+      isDesktop: this.session?.isDesktop ?? false,
       skills: skills.listing(room),
     });
-    const circumstances = { ...this.orders, hasVision: profile.hasVision, sandbox: this.session.settings };
+    const circumstances = { ...this.orders, hasVision: profile.hasVision, sandbox: this.session?.settings };
     const items = briefingFor(circumstances, conversation.briefing);
     const newSkills = system
       ? ""

@@ -4,6 +4,7 @@ import { Failure, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { onAbort } from "../base/waiting.ts";
 import { type Monitor, serveJob } from "../base/worker_job.ts";
+import { type MachineSockets, MachineTools } from "../mcp/machines.ts";
 import { openOtherServers, type ServerAddress } from "../mcp/other_servers.ts";
 import { Session } from "../mcp/session.ts";
 import { KINDS } from "../providers/kinds.ts";
@@ -17,7 +18,9 @@ import { type Ceilings, Run } from "./run.ts";
 export interface EngineJob extends Orders {
   goal: string;
   choice: ProviderChoice;
+  /** Empty when the run has no desktop. */
   socket: string;
+  machines: MachineSockets;
   servers: ServerAddress[];
   /** What the run's flags ask of the desktop. */
   settings: DesktopSettings;
@@ -40,8 +43,9 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
   const provider = await openProvider(job, monitor);
   const heldBy = await monitor.ask("desktop") as string | undefined;
   const task = `warrant-${crypto.randomUUID()}`;
-  const [session, others] = await Promise.all([
-    openDesktop(job, task, run, heldBy),
+  const [session, machines, others] = await Promise.all([
+    job.guarded ? undefined : openDesktop(job, task, run, heldBy),
+    MachineTools.open(job.machines, run.signal, (problem) => run.notice(problem)),
     openOtherServers(job.servers, run.signal, (problem) => run.notice(problem)),
   ]);
 
@@ -55,10 +59,10 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     task,
     parent: resumed?.run,
   });
-  if (!provider.remoteHost && job.choice.url && KINDS[job.choice.name].type === "local") {
+  if (session && !provider.remoteHost && job.choice.url && KINDS[job.choice.name].type === "local") {
     run.notice(t(session.settings ? "run.localAndOffline" : "run.localAndOnline"));
   }
-  return await new Crew(run, provider, session, others, job, monitor).work(goal);
+  return await new Crew(run, provider, session, machines, others, job, monitor).work(goal);
 });
 
 async function openProvider({ choice, settings, ceilings, prices }: EngineJob, monitor: Monitor): Promise<Provider> {

@@ -48,7 +48,9 @@ export class Offer {
   forGoal(agent: Agent, goal: string, system?: string): void {
     const { usable } = this.catalogue;
     const own = this.toolbox.entries.filter((entry) => entry.origin === "runtime" && this.#isUsable(entry));
-    const core = policy.core.names.flatMap((name) => usable.filter(({ tool }) => tool.name === name));
+    const core = [...policy.core.names, ...policy.machines.names].flatMap((name) =>
+      usable.filter(({ tool }) => tool.name === name)
+    );
     const rest = usable.filter((entry) => !core.includes(entry));
     const takesAll = this.perGoal === 0 || rest.length <= this.perGoal;
     const chosen = takesAll ? rest : this.#rank(goal).filter((entry) => !core.includes(entry)).slice(0, this.perGoal);

@@ -1,5 +1,7 @@
 // What the model is told before its goal.
 import type { DesktopSettings } from "../base/desktop_protocol.ts";
+import { LOCAL_MACHINE } from "../base/machine_calls.ts";
+import type { Tier } from "../base/machine_protocol.ts";
 import { byFamily } from "./families.ts";
 
 export interface Situation {
@@ -11,6 +13,12 @@ export interface Situation {
   skills: string;
 }
 
+/** What a run with no desktop may do on this machine. */
+export interface Guarded {
+  tier: Tier;
+  roots: string[];
+}
+
 /** What can differ between two runs of one conversation. */
 export interface Circumstances {
   /** The language's name, unless it is English. */
@@ -19,6 +27,7 @@ export interface Circumstances {
   hasVision: boolean;
   /** Present on the built-in desktop. */
   sandbox?: DesktopSettings;
+  guarded?: Guarded;
   memories: string[];
 }
 
@@ -33,7 +42,8 @@ its exit code.
 const DESKTOP = `You share a Linux desktop with people who may watch and take over. Warrant asks for the controls and \
 gives them back for you. Prefer commands and text tools to pixels. Use the terminal tools when the work should be seen.`;
 
-export const NO_VISION = "You cannot see images. Use text tools, such as desktop_state and terminal_read.";
+const BLIND = "You cannot see images.";
+export const NO_VISION = `${BLIND} Use text tools, such as desktop_state and terminal_read.`;
 
 const ROLES: Record<string, string> = {
   witnessed: "Someone is watching. Work on screen where you can: your commands run in the terminal.",
@@ -60,25 +70,30 @@ export function briefingFor(now: Circumstances, given: ReadonlyMap<string, strin
     text: string | false | undefined,
     revoked: string,
   ): [string, string] => [key, text || (given.has(key) ? revoked : "")];
-  const { language, role, hasVision, sandbox, memories } = now;
+  const { language, role, hasVision, sandbox, guarded, memories } = now;
   const items = [
     orRevoked(
       "language",
       language && `Write to your owner in ${language}. Never translate tool names, arguments or commands.`,
       "Write to your owner in English.",
     ),
-    orRevoked("role", ROLES[role], "The earlier role no longer holds."),
+    orRevoked("role", !(guarded && role === "witnessed") && ROLES[role], "The earlier role no longer holds."),
     orRevoked(
       "vision",
-      !hasVision && NO_VISION,
+      !hasVision && (guarded ? BLIND : NO_VISION),
       "You can see images.",
     ),
-    orRevoked("sandbox", sandbox && sandboxText(sandbox), "This is another desktop."),
+    orRevoked("sandbox", guarded ? guardedText(guarded) : sandbox && sandboxText(sandbox), "This is another desktop."),
     ...memories.map((fact): [string, string] => [`memory ${fact}`, `Your owner asked you to remember: ${fact}`]),
     ...given.keys().filter((key) => key.startsWith("memory ") && !memories.includes(key.slice(7)))
       .map((key): [string, string] => [key, `Your owner removed this memory, so disregard it: ${key.slice(7)}`]),
   ];
   return Object.fromEntries(items.filter(([key, text]) => text && given.get(key) !== text));
+}
+
+function guardedText({ tier, roots }: Guarded): string {
+  return `There is no desktop. The machine tools reach the owner's machine, "${LOCAL_MACHINE}", at the ${tier} tier ` +
+    `and only within these folders, with credential files hidden: ${JSON.stringify(roots)}.`;
 }
 
 function sandboxText({ roots, reads }: DesktopSettings): string {

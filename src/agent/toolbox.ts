@@ -1,6 +1,8 @@
 import { type JsonObject, type Tool, toTool } from "../mcp/catalogue.ts";
+import type { MachineTools } from "../mcp/machines.ts";
 import type { OtherServer } from "../mcp/other_servers.ts";
 import type { Outcome } from "../mcp/outcome.ts";
+import type { CallOptions } from "../mcp/session.ts";
 import { safeName } from "../providers/history.ts";
 import type { ToolSpec } from "../providers/provider.ts";
 import { portableSchema } from "../providers/schema.ts";
@@ -27,7 +29,7 @@ export interface Entry {
   tool: Tool;
   /** Its name for the model, which all providers accept. */
   alias: string;
-  origin: "runtime" | "desktop" | "server";
+  origin: "runtime" | "desktop" | "machine" | "server";
   perform(call: Call): Promise<Outcome>;
 }
 
@@ -59,13 +61,15 @@ export class Toolbox {
     for (const tool of kept.sort((a, b) => needsAlias(a) - needsAlias(b))) this.#add(this.#onDesktop(tool));
   }
 
+  addMachines(machines: MachineTools): void {
+    for (const tool of machines.tools) {
+      this.#add({ tool, origin: "machine", perform: (call) => machines.call(tool, call.args, optionsFor(call)) });
+    }
+  }
+
   addServer({ name, session }: OtherServer): void {
     for (const tool of session.tools) {
-      const perform = ({ agent: { run }, label: { id }, args }: Call): Promise<Outcome> =>
-        session.call(tool, args, {
-          signal: run.signal,
-          onProgress: (message) => run.show({ kind: "progress", id, message }),
-        });
+      const perform = (call: Call): Promise<Outcome> => session.call(tool, call.args, optionsFor(call));
       this.#add({ tool: qualified(name, tool), origin: "server", perform });
     }
   }
@@ -91,6 +95,10 @@ export class Toolbox {
     this.#byAlias.set(alias, entry);
     this.#byName.set(name, entry);
   }
+}
+
+function optionsFor({ agent: { run }, label: { id } }: Call): CallOptions {
+  return { signal: run.signal, onProgress: (message) => run.show({ kind: "progress", id, message }) };
 }
 
 /** Undefined when its schema is one that would fail the whole request. */

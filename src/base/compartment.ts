@@ -42,8 +42,9 @@ export class Compartment {
   }
 
   /** Gives up what was needed only to get started. Workers that already run keep their grants. */
-  settle(hostsPrograms = false): void {
-    const kept = [...this.#grant.keeps ?? [], ...hostsPrograms && this.#grant.keepsWithPrograms || []];
+  settle(hostsPrograms = false, holdsGuard = false): void {
+    const { keeps = [], keepsWithPrograms = [], keepsWithGuard = [] } = this.#grant;
+    const kept = [...keeps, ...hostsPrograms ? keepsWithPrograms : [], ...holdsGuard ? keepsWithGuard : []];
     for (const name of CLASSES) {
       if (!kept.includes(name)) Deno.permissions.revokeSync({ name });
     }

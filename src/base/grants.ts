@@ -11,6 +11,8 @@ export interface Grant extends Partial<Record<PermissionClass, string[]>> {
   keeps?: string[];
   /** And those that it holds as well while it hosts programs of the owner's, which it must start and end. */
   keepsWithPrograms?: string[];
+  /** And those that it holds as well while, having no desktop, it guards this machine itself. */
+  keepsWithGuard?: string[];
 }
 
 export type CommandName = keyof typeof policy.commands;

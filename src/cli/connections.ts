@@ -1,13 +1,16 @@
-// All that a Worker is to be connected to: the desktop, and the config's other MCP servers.
+// All that a Worker is to be connected to: the desktop, a hub, and the config's other MCP servers.
 import type { Compartment } from "../base/compartment.ts";
 import type { Config } from "../base/config.ts";
 import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { asFailure, failure, reasonOf } from "../base/failure.ts";
 import { builtInSocket, variable, variables } from "../base/home.ts";
+import { infoOf } from "../base/files.ts";
 import { t } from "../base/language.ts";
+import { hubSocket } from "../base/machine_calls.ts";
 import { narrate } from "../base/output.ts";
+import { tryToOpen } from "../base/socket.ts";
 import { hostAndPort, isLoopback } from "../base/url.ts";
-import { discover, type Found } from "../mcp/discovery.ts";
+import { discover, type Found, goesWithoutDesktop } from "../mcp/discovery.ts";
 import type { ServerAddress } from "../mcp/other_servers.ts";
 import type { Bridge } from "./bridge.ts";
 import { type CommandLine, usageError } from "./flags.ts";
@@ -21,6 +24,10 @@ export class Connections implements AsyncDisposable {
   /** Stands for this desktop, however it was reached. */
   identity = "";
   found!: Promise<Found>;
+  /** False under --no-desktop, and where none was found and none can be started. */
+  hasDesktop = true;
+  /** The socket of a running hub, once `planHub` has found one. */
+  hub?: string;
   readonly servers: ServerAddress[] = [];
   /** Why each entry that cannot be used is left out. */
   readonly problems: string[] = [];
@@ -42,7 +49,8 @@ export class Connections implements AsyncDisposable {
     settings: DesktopSettings,
   ): Promise<Connections> {
     const connections = new Connections(compartment, home, settings);
-    await connections.#planDesktop(line.text("sock"), line.text("container"));
+    if (line.has("no-desktop")) connections.hasDesktop = false;
+    else await connections.#planDesktop(line.text("sock"), line.text("container"));
     for (const [name, server] of Object.entries(config.mcpServers ?? {})) {
       await connections.#planServer(name, server).catch((error) => {
         connections.problems.push(t("servers.unusable", { name, reason: asFailure(error).message }));
@@ -51,10 +59,17 @@ export class Connections implements AsyncDisposable {
     return connections;
   }
 
+  async planHub(): Promise<void> {
+    const socket = hubSocket(this.home);
+    if (socket === this.socket || !infoOf(socket) || await tryToOpen(socket)) return;
+    if (this.settings.offline) narrate(t("machines.hubOffline"), "yellow");
+    else this.hub = socket;
+  }
+
   /** What the Worker must be granted. */
   get bindings(): { socket: string[]; servers: string[] } {
     return {
-      socket: [this.socket, ...this.#bridges.values().map(({ socket }) => socket)].filter(Boolean),
+      socket: [this.socket, this.hub ?? "", ...this.#bridges.values().map(({ socket }) => socket)].filter(Boolean),
       servers: this.servers.flatMap((server) => "url" in server ? [hostAndPort(server.url)] : []),
     };
   }
@@ -70,9 +85,15 @@ export class Connections implements AsyncDisposable {
     } catch (error) {
       throw failure("docker.cannotRun", { reason: reasonOf(error) });
     }
-    if (!(await this.found).needsStart) return;
+    if (!this.hasDesktop) return await this.#hintAtContainer();
+    const { needsStart } = await this.found.catch(async (error) => {
+      await this.#hintAtContainer();
+      throw error;
+    });
+    if (!needsStart) return;
     narrate(t("desktop.starting"), "dim");
-    await (await import("../desktop/launch.ts")).launchDesktop(this.compartment, this.home, this.settings);
+    const { launchDesktop } = await import("../desktop/launch.ts");
+    await Promise.all([this.#hintAtContainer(), launchDesktop(this.compartment, this.home, this.settings)]);
   }
 
   /** One that does not start is left out when the Worker finds its socket dead. */
@@ -91,6 +112,11 @@ export class Connections implements AsyncDisposable {
     await Promise.all([this.#container, ...this.#bridges.values()].map((bridge) => bridge?.[Symbol.asyncDispose]()));
   }
 
+  async #hintAtContainer(): Promise<void> {
+    const name = await (await import("./docker.ts")).findContainer(this.compartment);
+    if (name) narrate(t("docker.running", { name }), "yellow");
+  }
+
   async #planDesktop(flag: string | undefined, container: string | undefined): Promise<void> {
     const docker = (): Promise<typeof import("./docker.ts")> => import("./docker.ts");
     if (container) {
@@ -99,9 +125,11 @@ export class Connections implements AsyncDisposable {
       this.found = Promise.resolve({ socket: this.#container.socket, needsStart: false });
     } else {
       const askDocker = async (): Promise<string | undefined> => (await docker()).findVolume(this.compartment);
-      this.found = discover({ flag, variable, askDocker, builtInSocket: builtInSocket(this.home) });
+      this.found = discover({ os: Deno.build.os, flag, variable, askDocker, builtInSocket: builtInSocket(this.home) });
     }
-    this.socket = await this.found.then(({ socket }) => socket, () => "");
+    const found = await this.found.catch(() => undefined);
+    this.hasDesktop = !goesWithoutDesktop(Deno.build.os, found);
+    this.socket = this.hasDesktop && found?.socket || "";
     this.identity = container ?? this.socket;
   }
 

@@ -17,6 +17,7 @@ const ASKS_TO_REMEMBER =
 export class Consent {
   #wasAsked = false;
   #hasRead = false;
+  #openConfirmations = 0;
   /** Whether the model had seen any tool's result when it wrote its latest reply. */
   #wroteAfterReading = false;
 
@@ -33,6 +34,16 @@ export class Consent {
   approve(payload: unknown): Promise<Answer> {
     const { name, args } = Proposal.parse(payload);
     return askYesOrNo(t("ask.call", { call: `${JSON.stringify(name).slice(1, -1)} ${JSON.stringify(args, null, 2)}` }));
+  }
+
+  get isConfirming(): boolean {
+    return this.#openConfirmations > 0;
+  }
+
+  /** The guard's own question about a command at the shell tier. */
+  async confirm(question: string, signal?: AbortSignal): Promise<Answer> {
+    this.#openConfirmations++;
+    return await askYesOrNo(question, signal).finally(() => this.#openConfirmations--);
   }
 
   /** Only a fact that the goal asked for is kept unasked. Once the model has read a screen or a page, any fact may come from there. */

@@ -14,10 +14,21 @@ const DOCKER_VARIABLES = [
 
 /** Where docker keeps the volume with SentinelDesk's sockets. Undefined when it has none, or will not say. */
 export async function findVolume(compartment: Compartment): Promise<string | undefined> {
-  const argv = [...compartment.program("docker"), "volume", "inspect", "-f", "{{.Mountpoint}}", "sentineldesk-run"];
+  const path = await ask(compartment, "volume", "inspect", "-f", "{{.Mountpoint}}", "sentineldesk-run");
+  return path?.startsWith("/") ? path : undefined;
+}
+
+/** The name of a running container that, by its name or its image, is a SentinelDesk. */
+export async function findContainer(compartment: Compartment): Promise<string | undefined> {
+  const listing = await ask(compartment, "ps", "--format", "{{.Names}} {{.Image}}");
+  return listing?.split("\n").filter((line) => /sentineldesk/i.test(line))
+    .map((line) => /^\w[\w.-]*/.exec(line)?.[0]).find(Boolean);
+}
+
+async function ask(compartment: Compartment, ...args: string[]): Promise<string | undefined> {
+  const argv = [...compartment.program("docker"), ...args];
   const answer = await capture({ argv, env: variables(DOCKER_VARIABLES) }, ANSWER_MS).catch(() => undefined);
-  const path = answer?.stdout.trim();
-  return answer?.exitCode === 0 && path?.startsWith("/") ? path : undefined;
+  return answer?.exitCode === 0 ? answer.stdout.trim() : undefined;
 }
 
 /** `inner` is the socket's path inside the container. */

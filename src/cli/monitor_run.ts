@@ -12,10 +12,12 @@ import { isOutputRead, narrate } from "../base/output.ts";
 import { parseShape } from "../base/shape.ts";
 import { onStopSignal } from "../base/waiting.ts";
 import { JSON_FACE, TEXT_FACE } from "../faces/print.ts";
+import type { Confirm } from "../guard/guard.ts";
 import { openPrices } from "../providers/price_file.ts";
 import type { Connections } from "./connections.ts";
 import { Consent } from "./consent.ts";
 import { takeDesktop } from "./driver_lock.ts";
+import type { NoDesktop } from "./no_desktop.ts";
 import { Recorder } from "./recorder.ts";
 import type { LastingFlags } from "./resume.ts";
 
@@ -26,6 +28,7 @@ interface Duties {
   home: string;
   compartment: Compartment;
   connections: Connections;
+  noDesktop?: NoDesktop;
   flags: LastingFlags;
   isJson: boolean;
 }
@@ -36,7 +39,7 @@ export async function monitorRun(
   job: Omit<EngineJob, "prices" | "memories">,
   duties: Duties,
 ): Promise<number> {
-  const { home, compartment, connections } = duties;
+  const { home, compartment, connections, noDesktop } = duties;
   using held = new DisposableStack();
   const prices = openPrices(home);
   const { memories, problems } = readMemories(home);
@@ -58,14 +61,15 @@ export async function monitorRun(
     setTimeout(() => engine.end(stopped), recorder.hasStarted ? WIND_UP_MS : 0);
   });
 
+  const confirm: Confirm = (question, signal) => recorder.caughtUp().then(() => consent.confirm(question, signal));
   const requests: RequestTable = {
     /** Gives who else drives it, if anyone does. A run that only looks drives nothing. */
     async desktop(): Promise<string | undefined> {
       await recorder.ready();
-      await connections.prepareDesktop();
+      await Promise.all([connections.prepareDesktop(), noDesktop?.open(confirm)]);
       connections.startServers();
-      compartment.settle(connections.hostsPrograms || usesClaude);
-      return job.rules.level === "readonly"
+      compartment.settle(connections.hostsPrograms || usesClaude, noDesktop !== undefined);
+      return noDesktop || job.rules.level === "readonly"
         ? undefined
         : held.use(takeDesktop(home, connections.identity, job.goal)).heldBy;
     },
@@ -74,10 +78,16 @@ export async function monitorRun(
       consent.observe(event);
       if (!isOutputRead()) engine.stop();
       return recorder.record(
-        event.kind === "started" ? { ...event, socket: connections.identity, flags: duties.flags } : event,
+        event.kind === "started"
+          ? { ...event, socket: noDesktop?.settings.roots.join(", ") ?? connections.identity, flags: duties.flags }
+          : event,
       );
     },
-    show: (payload) => recorder.show(checked(LiveEvent, payload)),
+    show(payload): void {
+      const event = checked(LiveEvent, payload);
+      // A call that waits for a yes would otherwise scroll its own question away.
+      if (event.kind !== "progress" || !consent.isConfirming) recorder.show(event);
+    },
     approve: (payload) => recorder.caughtUp().then(() => consent.approve(payload)),
     remember: (payload) => recorder.caughtUp().then(() => consent.remember(payload)),
     ...claude?.requests,

@@ -1,7 +1,9 @@
 // A resumed run keeps its model and its limits, so that carrying on cannot send a private conversation elsewhere.
 import type { EventOf, RunEvent } from "../agent/events.ts";
+import type { Guarded } from "../agent/prompt.ts";
 import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { absolute } from "../base/home.ts";
+import { TIERS } from "../base/machine_protocol.ts";
 import { hostedProviderOf } from "../providers/choice.ts";
 import { KINDS, type ProviderName } from "../providers/kinds.ts";
 import { type CommandLine, type FlagName, usageError } from "./flags.ts";
@@ -13,18 +15,31 @@ export type LastingFlags = Record<string, string[]>;
 /** Each group is inherited whole, unless one of its flags is given. Nothing lifts `--offline` or a denial. */
 const GROUPS: FlagName[][] = [
   ["root", "read"],
-  ["sock", "container"],
+  ["sock", "container", "no-desktop"],
+  ["allow"],
   ...(["offline", "role", "policy", "deny", "mode", "max-turns", "max-cost", "max-time", "tools", "language"] as const)
     .map((flag) => [flag]),
 ];
 
 /** What a run records for one that carries it on. Paths are made absolute, and the model is added when it is known. */
-export function lastingFlags(line: CommandLine, provider: string, { roots, reads }: DesktopSettings): LastingFlags {
+export function lastingFlags(
+  line: CommandLine,
+  provider: string,
+  { roots, reads }: DesktopSettings,
+  guarded?: Guarded,
+): LastingFlags {
   const given = Object.fromEntries(
     GROUPS.flat().map((flag) => [flag, line.all(flag).map(String)]),
   );
   const flags = { ...given, provider: [provider], root: roots, read: reads, sock: line.all("sock").map(absolute) };
-  return Object.fromEntries(Object.entries(flags).filter(([, values]) => values.length > 0));
+  // The working directory and the default tier are written out, so that carrying on elsewhere does not move them.
+  const instead = guarded &&
+    {
+      "no-desktop": ["true"],
+      root: guarded.roots,
+      allow: [...new Set(given.allow).difference(new Set(TIERS)), guarded.tier],
+    };
+  return Object.fromEntries(Object.entries({ ...flags, ...instead }).filter(([, values]) => values.length > 0));
 }
 
 /** Fills `line` in from the run that it carries on, and gives the goal to use when none is given. */
@@ -39,7 +54,10 @@ export function inheritFrom(events: RunEvent[], line: CommandLine): string {
   ]);
   if (line.text("provider") === provider && provider !== "script") line.fallBackTo("model", [model]);
   if (recorded.deny) line.add("deny", recorded.deny);
-  for (const flags of GROUPS.filter((group) => !group.some((flag) => line.has(flag)))) {
+  // A root that the guard only reads would be writable on a desktop, so folders do not pass between the two.
+  const changesKind = recorded["no-desktop"] ? line.has("sock") || line.has("container") : line.has("no-desktop");
+  const inherited = GROUPS.filter((group) => !changesKind || !(group.includes("root") || group.includes("allow")));
+  for (const flags of inherited.filter((group) => !group.some((flag) => line.has(flag)))) {
     for (const flag of flags) if (recorded[flag]) line.fallBackTo(flag, recorded[flag]);
   }
   return parent && goal.startsWith(CARRY_ON) ? goal : CARRY_ON + goal;

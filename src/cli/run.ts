@@ -14,7 +14,7 @@ import { type CommandLine, usageError } from "./flags.ts";
 import { inheritFrom, lastingFlags } from "./resume.ts";
 import { rulesFrom } from "./rules.ts";
 import { openConfig } from "./settings.ts";
-import { settingsFrom } from "./shared_folders.ts";
+import { checkDesktopFlags, settingsFrom } from "./shared_folders.ts";
 
 const DEFAULTS = { turns: 25, roomWaitSeconds: 60, toolsPerGoal: 12 };
 
@@ -25,6 +25,8 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   if (resumed) await chooseLanguage(line);
   const goal = line.words.join(" ").trim() || earlierGoal;
   if (!goal) throw usageError("usage.noGoal");
+  // Only on Linux do the flags alone say whether there will be a desktop.
+  if (line.has("no-desktop") || Deno.build.os === "linux") checkDesktopFlags(line, !line.has("no-desktop"));
   const ceilings = {
     turns: line.count("max-turns", 1) ?? DEFAULTS.turns,
     dollars: line.dollars("max-cost"),
@@ -43,11 +45,17 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   }
   const settings = await settingsFrom(line, home);
   await using connections = await Connections.plan(line, compartment, home, config, settings);
+  checkDesktopFlags(line, connections.hasDesktop);
+  await connections.planHub();
+  await using noDesktop = connections.hasDesktop
+    ? undefined
+    : new (await import("./no_desktop.ts")).NoDesktop(line, compartment, home, config);
   const folders = skillFolders(home);
 
   keepLoopbackDirect();
   const engine = compartment.startWorker("engine", {
     ...connections.bindings,
+    socket: [...connections.bindings.socket, ...noDesktop ? [noDesktop.socket] : []],
     provider: choice.url ? [hostAndPort(choice.url)] : [],
     script: choice.name === "script" ? [choice.model!] : [],
     skills: folders.map(({ path }) => path),
@@ -58,9 +66,11 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const { socket, servers } = connections;
   const job: Omit<EngineJob, "prices" | "memories"> = {
     ...{ goal, choice, socket, servers, settings, ceilings, resumed, role, rules, roomWaitMs, toolsPerGoal },
+    machines: { local: noDesktop?.socket, hub: connections.hub },
+    guarded: noDesktop && { tier: noDesktop.settings.tier, roots: noDesktop.settings.roots },
     skillFolders: folders,
     language: chosenTexts()?.["language.inEnglish"],
   };
-  const flags = lastingFlags(line, choice.name, settings);
-  return await monitorRun(engine, job, { home, compartment, connections, flags, isJson: line.has("json") });
+  const flags = lastingFlags(line, choice.name, settings, job.guarded);
+  return await monitorRun(engine, job, { home, compartment, connections, noDesktop, flags, isJson: line.has("json") });
 }

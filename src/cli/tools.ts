@@ -9,26 +9,29 @@ import { Connections } from "./connections.ts";
 import type { CommandLine } from "./flags.ts";
 import { inspect } from "./inspect.ts";
 import { openConfig } from "./settings.ts";
+import { checkDesktopFlags } from "./shared_folders.ts";
 
 const SHOWN_FOR_QUERY = 12;
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<void> {
   const query = line.words.join(" ").trim();
   const limit = line.count("tools", 0) ?? (query && !line.has("json") ? SHOWN_FOR_QUERY : 0);
+  if (line.has("no-desktop")) checkDesktopFlags(line, false);
   const home = homePath();
   await using connections = await Connections.plan(line, compartment, home, await openConfig(home), {
     roots: [],
     reads: [],
     offline: false,
   });
+  await connections.planHub();
   await connections.prepareDesktop();
   connections.startServers();
   keepLoopbackDirect();
-  const { socket, servers, bindings, hostsPrograms } = connections;
+  const { socket, servers, hub, hasDesktop, bindings, hostsPrograms } = connections;
   const found = await inspect(
     compartment,
     "tools",
-    { socket, servers, query },
+    { socket, servers, hub, hasLocalMachine: !hasDesktop, query },
     bindings,
     () => compartment.settle(hostsPrograms),
   );

@@ -8,6 +8,7 @@ const ADVICE = new Map(Object.entries({
   emergency: "Not run: a person stopped the agent. Do not look for another route.",
   unknown_tool: "There is no such tool. Look for the real name.",
   bad_arguments: "Not run. Correct the arguments and call again.",
+  unavailable: "Not run: what it needs is not there now.",
   skipped: "Not run.",
   cancelled: "Cancelled. It may have partly run: look before doing it again.",
   timeout: "No answer in time. It may have partly run: look before doing it again.",

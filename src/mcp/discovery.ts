@@ -4,6 +4,7 @@ import { t } from "../base/language.ts";
 import { tryToOpen } from "../base/socket.ts";
 
 export interface Surroundings {
+  os: string;
   /** The `--sock` flag. */
   flag?: string;
   variable(name: string): string | undefined;
@@ -51,7 +52,12 @@ export async function discover(surroundings: Surroundings): Promise<Found> {
   return { socket: surroundings.builtInSocket, needsStart: true };
 }
 
-async function* candidates({ flag, variable, askDocker, builtInSocket }: Surroundings): AsyncGenerator<Candidate> {
+/** The built-in desktop runs only on Linux, so elsewhere a run that finds none goes on without. */
+export function goesWithoutDesktop(os: string, found: Found | undefined): boolean {
+  return os !== "linux" && found?.needsStart === true;
+}
+
+async function* candidates({ os, flag, variable, askDocker, builtInSocket }: Surroundings): AsyncGenerator<Candidate> {
   const named = flag ?? variable("WARRANT_SOCK") ?? variable("SENTINELDESK_SOCK");
   if (named !== undefined) yield { path: absolute(named), isExact: true };
   const general = variable("MCP_SOCK");
@@ -59,7 +65,8 @@ async function* candidates({ flag, variable, askDocker, builtInSocket }: Surroun
   yield { path: `${SENTINELDESK_FOLDER}/mcp.sock`, isExpected: exists(SENTINELDESK_FOLDER) };
   const runtime = variable("XDG_RUNTIME_DIR");
   if (runtime) yield { path: `${absolute(runtime)}/sentineldesk-mcp.sock`, isGuess: true };
-  const volume = await askDocker();
+  // Elsewhere docker's volumes are inside a virtual machine, so the path that it gives is none of ours.
+  const volume = os === "linux" ? await askDocker() : undefined;
   if (volume) yield { path: `${volume}/mcp.sock`, isExpected: true };
   else yield { path: "/var/lib/docker/volumes/sentineldesk-run/_data/mcp.sock", isGuess: true };
   yield { path: builtInSocket };

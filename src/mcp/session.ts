@@ -45,6 +45,7 @@ export interface Task {
 export interface CallOptions {
   signal?: AbortSignal;
   onProgress?(message: string): void;
+  meta?: JsonObject;
 }
 
 type Wire = Transport & Partial<Pick<SocketTransport, "channel" | "fault">>;
@@ -84,6 +85,10 @@ export class Session {
     return session;
   }
 
+  get isOpen(): boolean {
+    return this.#client.transport !== undefined;
+  }
+
   get isDesktop(): boolean {
     return this.tools.some(({ name, visibility }) => visibility || name === "request_control");
   }
@@ -118,8 +123,9 @@ export class Session {
     // The SDK never lets go of a signal, and would later cancel every call that had shared it.
     const thisCall = new AbortController();
     using _abort = options.signal && onAbort(options.signal, () => thisCall.abort("stopped"));
-    const _meta = this.task &&
-      { [KEYS.taskId]: this.task.id, [KEYS.goal]: this.task.goal.slice(0, 300).toWellFormed() };
+    const _meta = this.task
+      ? { [KEYS.taskId]: this.task.id, [KEYS.goal]: this.task.goal.slice(0, 300).toWellFormed() }
+      : options.meta;
     const asked = typeof args.timeout_ms === "number" ? args.timeout_ms : 0;
     try {
       const result = await this.#client.request(
@@ -134,7 +140,7 @@ export class Session {
       );
       return toOutcome(parseShape(CallResult, result, (problem) => new Error(`Malformed result: ${problem}`)));
     } catch (error) {
-      if (!this.#client.transport) {
+      if (!this.isOpen) {
         return textOutcome(reasonOf(this.transport.fault ?? "The server closed it."), "disconnected");
       }
       if (thisCall.signal.aborted) return textOutcome("The run was stopped during this call.", "cancelled");

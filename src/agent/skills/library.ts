@@ -33,12 +33,14 @@ export class SkillLibrary {
   readonly skipped: Skipped[] = [];
   readonly #skills = new Map<string, Skill & { body: string; plugin?: string }>();
 
-  static async load(folders: SkillFolder[]): Promise<SkillLibrary> {
+  /** The built-in skills are all about a desktop's tools. */
+  static async load(folders: SkillFolder[], hasDesktop = true): Promise<SkillLibrary> {
     const library = new SkillLibrary();
     for (const { path, problem, plugin } of folders) {
       if (problem) library.skipped.push({ source: path, reason: problem });
       else await library.#search(path, 1, plugin);
     }
+    if (!hasDesktop) return library;
     for (const [name, text] of Object.entries(BUILT_IN_SKILLS)) await library.#add(BUILT_IN, name, () => text);
     return library;
   }
