@@ -1,10 +1,11 @@
-// `warrant import`: copies from ~/.sentineldesk. It changes nothing there, and overwrites nothing that the user set here.
+// `warrant import`: copies from SentinelDesk's agent and the Sarah controller. It changes nothing there, and
+// overwrites nothing that the user set here.
 import * as z from "zod/mini";
 import { configPath } from "../base/config.ts";
 import { MAX_CONFIG_BYTES, parseConfig, unknownKeys } from "../base/config_shape.ts";
 import { type Edit, updateConfig } from "../base/config_update.ts";
 import { replaceFile } from "../base/durable.ts";
-import { asFailure, EXIT, failure } from "../base/failure.ts";
+import { EXIT, failure } from "../base/failure.ts";
 import { allNamesIn, infoOf, parentOf } from "../base/files.ts";
 import { absolute, homePath, makePrivateFolder, variable } from "../base/home.ts";
 import { t } from "../base/language.ts";
@@ -16,6 +17,8 @@ import { listPrices, MAX_PRICE_BYTES, readPrices, writePrices } from "../provide
 import { ratesFor } from "../providers/prices.ts";
 import { languageNamed } from "./choose_language.ts";
 import type { CommandLine } from "./flags.ts";
+import { copyController, isSarahFolder, sarahFolder } from "./import_controller.ts";
+import { Report } from "./import_report.ts";
 import { FIRST_SETTINGS, openConfig } from "./settings.ts";
 
 const SETTINGS = ["language", "mode", "provider", "model"] as const;
@@ -33,35 +36,43 @@ const TheirPrices = z.record(
   }),
 );
 
-class Report {
-  readonly copied: string[] = [];
-  readonly left: { name: string; reason: string }[] = [];
-  hasFaults = false;
-
-  leave(name: string, why: "import.alreadySet" | "import.notUsed" | "import.notFile"): void {
-    this.left.push({ name, reason: t(why) });
-  }
-
-  /** One part's fault does not stop the others. */
-  async attempt(name: string, copy: () => unknown): Promise<void> {
-    await Promise.try(copy).catch((error) => {
-      this.hasFaults = true;
-      this.left.push({ name, reason: asFailure(error).message });
-    });
-  }
-}
-
 export async function main(line: CommandLine): Promise<number> {
   line.endsAfter(1);
   const home = homePath();
-  const from = absolute(line.words[0] ?? `${variable("HOME")}/.sentineldesk`);
-  if (!infoOf(from)?.isDirectory) throw failure("import.nothing", { path: from });
-  if (infoOf(home) && Deno.realPathSync(home) === Deno.realPathSync(from)) {
-    throw failure("import.sameFolder", { path: from });
-  }
+  const named = line.words[0];
+  const places = (named ? [named] : [`${variable("HOME")}/.sentineldesk`, sarahFolder()]).map(absolute);
+  const folders = places.filter((path) => infoOf(path)?.isDirectory);
+  if (folders.length === 0) throw failure("import.nothing", { path: places.join(", ") });
+  const own = infoOf(home) && folders.find((from) => Deno.realPathSync(home) === Deno.realPathSync(from));
+  if (own) throw failure("import.sameFolder", { path: own });
   await openConfig(home);
 
-  const report = new Report();
+  const reports: Report[] = [];
+  for (const from of folders) {
+    const report = new Report(from);
+    await (isSarahFolder(from) ? copyController : copyAgent)(from, home, report);
+    reports.push(report);
+  }
+  printReports(reports, line.has("json"));
+  return reports.some(({ hasFaults }) => hasFaults) ? EXIT.failed : EXIT.finished;
+}
+
+function printReports(reports: Report[], asJson: boolean): void {
+  if (asJson) {
+    const folders = reports.map(({ from }) => from);
+    const [copied, left] = [reports.flatMap(({ copied }) => copied), reports.flatMap(({ left }) => left)];
+    return printJson({ from: folders[0], folders, copied, left });
+  }
+  print(
+    reports.flatMap(({ from, copied, left }) => [
+      t("import.from", { path: from }),
+      ...copied.map((name) => t("import.copied", { name })),
+      ...left.map((item) => t("import.left", item)),
+    ]).join("\n"),
+  );
+}
+
+async function copyAgent(from: string, home: string, report: Report): Promise<void> {
   for (const name of allNamesIn(from)) {
     const provider = KEYED_PROVIDERS.find((provider) => name === `${provider}.key`);
     await report.attempt(name, () => {
@@ -80,14 +91,6 @@ export async function main(line: CommandLine): Promise<number> {
       return FOLDERS.includes(name) ? copyTree(from, home, name, report) : report.leave(name, "import.notUsed");
     });
   }
-  const { copied, left } = report;
-  if (line.has("json")) printJson({ from, copied, left });
-  else {print([
-      t("import.from", { path: from }),
-      ...copied.map((name) => t("import.copied", { name })),
-      ...left.map((item) => t("import.left", item)),
-    ].join("\n"));}
-  return report.hasFaults ? EXIT.failed : EXIT.finished;
 }
 
 async function copySettings(path: string, home: string, report: Report): Promise<void> {

@@ -1,1 +1,32 @@
-export function main(): void {} // SKELETON
+// `warrant status`: the pairing as it is stored. It dials nothing.
+import { homePath } from "../base/home.ts";
+import { t } from "../base/language.ts";
+import { print, printJson, table } from "../base/output.ts";
+import { readToken } from "../controller/token.ts";
+import { isUp } from "../controller/up_lock.ts";
+import { journalFolder } from "../guard/journal.ts";
+import type { CommandLine } from "./flags.ts";
+import { storedSettings } from "./machine_settings.ts";
+
+export async function main(line: CommandLine): Promise<void> {
+  line.endsAfter(0);
+  const home = homePath();
+  const settings = await storedSettings(home);
+  const { endpoint = null, pin = null, machineName = null, machineId = null, tier, roots } = settings;
+  const agents = Object.keys(settings.agents);
+  const [paired, up, journal] = [readToken(home) !== undefined, isUp(home), journalFolder(home)];
+  if (line.has("json")) {
+    return printJson({ paired, up, endpoint, pin, machineName, machineId, tier, roots, agents, journal });
+  }
+  const none = t("status.none");
+  print(t(!paired ? "up.notPaired" : up ? "status.up" : "status.down"));
+  print(table([
+    [t("status.endpoint"), endpoint ?? none],
+    ...pin ? [[t("status.pin"), pin]] : [],
+    [t("status.machine"), [machineName, machineId].filter(Boolean).join(" ") || none],
+    [t("status.tier"), tier],
+    [t("status.roots"), roots.join(", ") || none],
+    [t("status.agents"), agents.join(", ") || none],
+    [t("status.journal"), journal],
+  ]));
+}

@@ -15,7 +15,8 @@ import { type ProviderState, statePhrase } from "../provider_states.ts";
 import { attempt, type Check, check } from "./check.ts";
 
 /** These hold keys or records. */
-const PRIVATE = /^(config\.json|agent\..*|objects|memory|run|desktop|.*\.key)$/;
+const PRIVATE =
+  /^(config\.json|agent\..*|objects|memory|run|desktop|journal|controller\.token|sarah-journal\.log|.*\.key)$/;
 
 export function checkHome(home: string): Promise<Check> {
   return attempt("home", () => {
