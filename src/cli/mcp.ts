@@ -17,11 +17,11 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   else narrate(t("mcp.noMachine"), "yellow");
 
   const server = compartment.startWorker("machine-server", {});
-  compartment.settle(false, machine !== undefined);
+  const listening = (): void => compartment.settle(false, machine !== undefined);
   const stopped = Promise.withResolvers<void>();
   onStopSignal(stopped.resolve);
   const job: LocalServerJob = { machine: machine?.listing };
-  await Promise.race([server.run(job, machine?.requests), stopped.promise]);
+  await Promise.race([server.run(job, { ...machine?.requests, listening }), stopped.promise]);
   server.end(undefined);
 }
 

@@ -17,10 +17,15 @@ const NOT_KEPT: Refusal = { reason: "unknown_request", detail: "This machine kee
 
 serveJob(async ({ socket, machine }: LocalServerJob, monitor: Monitor): Promise<void> => {
   const tools = machine ? bind(MACHINE_TOOLS, behindMonitor(machine, monitor)) : [];
-  const transport = socket ? await acceptOne(socket, monitor) : new StdioTransport(MAX_LINE);
+  const transport = socket ? await acceptOne(socket, monitor) : onStdio(monitor);
   await serveTools(transport, tools);
   if (transport.fault) throw failure("mcp.clientFault", { reason: reasonOf(transport.fault) });
 });
+
+function onStdio(monitor: Monitor): StdioTransport {
+  monitor.tell("listening");
+  return new StdioTransport(MAX_LINE);
+}
 
 async function acceptOne(path: string, monitor: Monitor): Promise<SocketTransport> {
   using listener = listenPrivately(path);
