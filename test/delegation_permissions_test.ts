@@ -59,6 +59,7 @@ Deno.test("every path that a call names must be under the roots and no credentia
     for (const path of [".git/hooks/pre-commit", ".claude/settings.json"]) {
       assert(!isGranted(at(tier), "edit", { path }));
     }
+    assert(!isGranted(at(tier), "search", { pattern: "KEY", glob: "**/.env" }));
     assert(isGranted(at(tier), "edit", { path: "new/file.ts", content: "../outside/file" }));
   }
   assert.deepEqual(["read", "edit", "search"].map((kind) => isGranted(at("curated"), kind, {})), [false, false, true]);

@@ -11,6 +11,7 @@ import { type Binary, Index, type IndexEntry } from "./registry_index.ts";
 
 const INDEX_WAIT_MS = 10_000;
 const INDEX_KEPT_MS = 3_600_000;
+const RETRY_MS = 60_000;
 const PLATFORM = `${Deno.build.os}-${Deno.build.arch}`;
 
 export class Registry {
@@ -35,6 +36,7 @@ export class Registry {
         this.#freshUntil = Date.now() + INDEX_KEPT_MS;
         this.problem = undefined;
       } catch (error) {
+        this.#freshUntil = Date.now() + RETRY_MS;
         this.problem = reasonOf(error);
       }
     }

@@ -3,7 +3,8 @@ import { isRecord } from "../../base/shape.ts";
 import type { ToolCall } from "./messages.ts";
 import { quoted } from "./shell_text.ts";
 
-const NAMES_A_PATH = /(paths?|files?|filenames?|dir|directory|folder|cwd|root)$|^(destination|dest|target|from|to)$/i;
+const NAMES_A_PATH =
+  /(paths?|files?|filenames?|dir|directory|folder|cwd|root)$|^(destination|dest|target|from|to|glob)$/i;
 const SHELL = /(^|\/)(ba|z|da)?sh$/;
 
 export function commandOf({ input, title }: ToolCall): string {

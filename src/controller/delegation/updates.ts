@@ -39,12 +39,14 @@ export class Updates {
 
   /** All that is known of a call for which permission is asked. */
   asked(update: ToolCallUpdate): ToolCall {
-    return this.#merge(update).call;
+    return this.#merged(update).call;
   }
 
   #hearTool(update: ToolCallUpdate): void {
-    const open = this.#merge(update);
+    const open = this.#merged(update);
     const { call, output } = open;
+    this.#open.set(call.id, open);
+    if (this.#open.size > MAX_OPEN_CALLS) this.#open.delete(this.#open.keys().next().value!);
     const { status } = update;
     const isOver = status === "completed" || status === "failed";
     // Claude announces a call with an empty input, and fills that in as its model writes it.
@@ -58,14 +60,14 @@ export class Updates {
     this.pass({ type: "tool", call, phase: status, output });
   }
 
-  #merge({ toolCallId: id, kind, title, rawInput, rawOutput, locations, content }: ToolCallUpdate): OpenCall {
+  #merged({ toolCallId: id, kind, title, rawInput, rawOutput, locations, content }: ToolCallUpdate): OpenCall {
     const before = this.#open.get(id);
     const diffs = content?.filter((item) => item.type === "diff") ?? [];
     const paths = [...locations ?? [], ...diffs].map(({ path }) => path);
     const texts = content?.flatMap((item) =>
       item.type === "content" && item.content.type === "text" ? [item.content.text] : []
     );
-    const open = {
+    return {
       call: {
         id,
         kind: kind ?? before?.call.kind ?? "other",
@@ -76,9 +78,6 @@ export class Updates {
       output: texts?.join("\n") || textOf(rawOutput) || before?.output || "",
       isAnnounced: before?.isAnnounced ?? false,
     };
-    this.#open.set(id, open);
-    if (this.#open.size > MAX_OPEN_CALLS) this.#open.delete(this.#open.keys().next().value!);
-    return open;
   }
 }
 
