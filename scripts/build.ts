@@ -19,6 +19,9 @@ export const PARTS: Record<Part, string> = {
   "machine-server": "src/hub/local_server.ts",
   certificate: "src/hub/certificate.ts",
   yaml: "src/agent/skills/yaml.ts",
+  ...Object.fromEntries(
+    languages().filter((code) => code !== "en").map((code) => [`language-${code}`, `lang/${code}.json`]),
+  ),
 };
 
 /** A library's form for Node would load Node's modules and read the environment. Only x11 and ws need that form. */

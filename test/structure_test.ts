@@ -19,7 +19,7 @@ const LAYERS = [
   "base",
 ];
 const STANDALONE = ["guard/executor.ts", "guard/mask.ts", "guard/roots.ts", "trail/chain.ts"];
-const ENTRIES = ["main.ts", ...Object.values(PARTS)];
+const ENTRIES = ["main.ts", ...Object.values(PARTS).filter((path) => path.endsWith(".ts"))];
 
 /** Each of our modules, by its path under src/, with those that it imports, for types too. */
 const imports = new Map();

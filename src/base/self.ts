@@ -15,7 +15,7 @@ export const RUNTIME_FLAGS = [
 ];
 
 /** Each is a file of its own beside the main one. */
-export type Part = WorkerName | "yaml" | "certificate";
+export type Part = WorkerName | "yaml" | "certificate" | `language-${string}`;
 
 export function partUrl(name: Part): URL {
   return new URL(`./${name}.js`, import.meta.url);

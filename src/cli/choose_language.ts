@@ -1,6 +1,7 @@
 import { readConfig } from "../base/config.ts";
 import { homePath } from "../base/home.ts";
 import { chooseTexts } from "../base/language.ts";
+import { partUrl } from "../base/self.ts";
 import { type CommandLine, usageError } from "./flags.ts";
 
 /** The names of the files in lang/, which the build fills in. */
@@ -25,7 +26,7 @@ export async function chooseLanguage(line: CommandLine): Promise<void> {
   isFlagged = flag !== undefined;
   const code = flag ? languageNamed(flag) : await configuredLanguage().catch(() => "en");
   chooseTexts(
-    code === "en" ? undefined : (await import(`../../lang/${code}.json`, { with: { type: "json" } })).default,
+    code === "en" ? undefined : (await import(partUrl(`language-${code}`).href)).default,
   );
 }
 
