@@ -56,6 +56,25 @@ Deno.test("the engine reaches its provider's port and its socket, and nothing el
   assert(!exists(`${s.dir}/ran`) && !exists(`${s.dir}/written`));
 });
 
+Deno.test("the hub's listener has its address, and can neither read the store nor approve a machine", async () => {
+  await using s = new Scratch();
+  const args = ["hub", "--listen", "127.0.0.1:0"];
+  const attempts = {
+    listen: `Deno.listen({ hostname: "127.0.0.1", port: 0 }).close()`,
+    network: `fetch("${new FakeOllama(s, []).url}/api/tags")`,
+    store: `Deno.readFile("${s.home}/hub.db")`,
+    program: `new Deno.Command("/usr/bin/true").output()`,
+  };
+  assert.deepEqual(await probe(s, "hub-listener", args, attempts), allRefusedBut(attempts, "listen"));
+  await using other = new Scratch();
+  const build = buildWith(
+    other,
+    "hub-listener",
+    `postMessage({ kind: "request", name: "approve", payload: ["AAAA"] })`,
+  );
+  assert.match((await other.warrant(args, build)).stderr, /does not grant/);
+});
+
 Deno.test("a reader reads Warrant's home, and nothing else", async () => {
   await using s = new Scratch();
   const attempts = {
