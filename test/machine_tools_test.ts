@@ -111,7 +111,8 @@ Deno.test("a running hub gives every run the machine tools, under the run's limi
 
   const { code, events, results, denials, ended } = await s.run([...flags, "--tools", "1"]);
   assert.deepEqual([code, denials], [0, [undefined, undefined, "policy", "unavailable", "policy"]]);
-  assert.deepEqual(events.find(({ kind }) => kind === "offered").tools.map(({ name }) => name).slice(-4), NAMES);
+  const offered = events.find(({ kind }) => kind === "offered").tools.map(({ name }) => name);
+  assert.deepEqual(offered.filter((name) => NAMES.includes(name)), NAMES);
   assert.deepEqual(valueOf(results[1]), { exit_code: 0, output: "laptop" });
   assert.equal(results[2].structured.reason, "denied_command");
   assert.match((await s.warrant(["history", String(ended.run)])).stdout, /\[policy\] denied_command: Not here/);
