@@ -1,8 +1,10 @@
 // Delegation to an agent that is built on the ACP SDK.
 import assert from "node:assert/strict";
+import { quoted } from "../src/controller/delegation/shell_text.ts";
 import { steps, testAgent } from "./support/acp_agent.ts";
 import { Delegating } from "./support/delegating.ts";
 import { isAlive } from "./support/desktop.ts";
+import { connected } from "./support/fake_sarah.ts";
 import { eventually, exists, Scratch } from "./support/scratch.ts";
 
 const TOKEN = `ghp_${"a1B2".repeat(9)}`;
@@ -143,4 +145,23 @@ Deno.test("a cancel ends the agent and all that it started, whether or not it li
     ["cancelled", ""],
     ["cancelled", "cancelled"],
   ]);
+});
+
+Deno.test("a paired server hears the session and then the records, and its grant reaches only `probe`", async () => {
+  await using s = new Scratch();
+  const probePath = s.file("probe.js", "");
+  s.program("node", `[ "$*" = "${probePath} acp" ] && exec ${quoted(testAgent().argv)}`);
+  const { server } = await connected(s, { agents: { mine: testAgent() }, probePath });
+  const grant = { inference_grant: "an odd grant", inference_url: "https://models.invalid" };
+  const ask = (agent_id) => server.ask("agent", { agent_id, prompt: steps({ tell: "env" }), ...grant }, agent_id);
+  const [probe, mine] = await Promise.all([ask("probe"), ask("mine")]);
+  const env = JSON.parse(probe.output);
+  assert.deepEqual(
+    [env.PROBE_INFERENCE_GRANT, env.PROBE_INFERENCE_URL, env.PROBE_TRANSPORT],
+    ["[redacted]", grant.inference_url, "openai"],
+  );
+  assert.doesNotMatch(mine.output, /PROBE/);
+  const [first] = server.framesOf("mine");
+  assert.deepEqual([first.event, first.session_id], ["session", mine.session_id]);
+  assert.equal(mine.text, `\x1eN\x1f${btoa("model: small, effort: low, mode: agent")}\x1finfo\n${mine.output}`);
 });
