@@ -49,6 +49,15 @@ Deno.test("pair shows the code, stores nothing until it is approved, and logout 
   assert.deepEqual([unpaired.code, /not paired/.test(unpaired.stderr)], [0, true]);
 });
 
+Deno.test("pair --yes fetches the pinned adapter, and a fetch that fails leaves the machine paired", async () => {
+  await using s = new Scratch();
+  const server = new FakeSarah(s);
+  s.program("npm", `echo "$1" > ${s.dir}/asked; exit 1`);
+  assert.deepEqual([(await pair(s, server, ["--yes"])).code, exists(`${s.dir}/asked`)], [0, false]);
+  const { code, stderr } = await pair(s, server, ["--allow", "curated", "--yes"]);
+  assert.deepEqual([code, Deno.readTextFileSync(`${s.dir}/asked`), tokenOf(s)], [0, "ci\n", server.token], stderr);
+});
+
 Deno.test("pair refuses an unsafe start before it dials", async () => {
   await using s = new Scratch();
   const server = new FakeSarah(s);
@@ -186,6 +195,7 @@ Deno.test("import copies a Sarah controller's folder, which then connects", asyn
   assert.deepEqual(stored(s), { ...valid, agents: { good: agents.good } });
   assert.equal(Deno.readTextFileSync(`${s.home}/sarah-journal.log`), '{"outcome":"ran"}\n');
   assert.deepEqual((await s.json(["import"])).copied, []);
+  assert.deepEqual((await s.json(["status"])).agents, ["good"]);
   await using up = s.spawn(["up"]);
   await up.prints("Connected to");
 });

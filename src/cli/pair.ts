@@ -1,7 +1,6 @@
 // `warrant pair`. Nothing is stored until the server has approved, so a pairing that fails leaves the last one whole.
 import type { Compartment } from "../base/compartment.ts";
 import { type Edit, updateConfig } from "../base/config_update.ts";
-import { asFailure } from "../base/failure.ts";
 import { absolute, homePath, makePrivateFolder, variable } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print } from "../base/output.ts";
@@ -52,7 +51,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
 
   if (tier !== "probe") {
     const confirm: Confirm = line.has("yes") ? () => Promise.resolve("yes") : askYesOrNo;
-    await offerPinnedAdapter(home, compartment, confirm).catch((error) => narrate(asFailure(error).message, "yellow"));
+    await offerPinnedAdapter(home, compartment, confirm);
   }
   print(t("pair.next"));
 }

@@ -5,7 +5,7 @@ import { t } from "../base/language.ts";
 import { isRefusal, type Job, type Refusal } from "../base/machine_protocol.ts";
 import { narrate } from "../base/output.ts";
 import { Bell } from "../base/waiting.ts";
-import type { Request } from "../guard/journal.ts";
+import type { Request } from "../guard/journal_store.ts";
 import type { Push, ServerEvent } from "./link_messages.ts";
 import type { Outbox } from "./outbox.ts";
 import { cut, fittedExit, fittedRefusal, jsonBytes } from "./payloads.ts";

@@ -1,10 +1,10 @@
 // Fixed discovery: what this machine is, and which well-known programs it has. No server chooses any part of it.
 import type { Compartment } from "../base/compartment.ts";
-import { infoOf } from "../base/files.ts";
 import { variable, variables } from "../base/home.ts";
 import type { AcpAgent, FoundProgram, ProbeReport } from "../base/machine_protocol.ts";
 import { Turnstile } from "../base/waiting.ts";
 import { capture } from "../guard/executor.ts";
+import { findProgram, searchPath } from "../guard/programs.ts";
 import { isWithin, realPathOf } from "../guard/roots.ts";
 import { cut, jsonBytes } from "./payloads.ts";
 
@@ -13,6 +13,8 @@ const TOOLCHAINS = "git gh node npm pnpm bun deno python3 uv cargo go elixir doc
 const VERSION_ARGUMENTS: Record<string, string> = { go: "version", tmux: "-V" };
 /** Asking for a version must not fetch one. */
 const NO_DOWNLOADS = { COREPACK_ENABLE_NETWORK: "0", GOTOOLCHAIN: "local", RUSTUP_AUTO_INSTALL: "0" };
+/** On a machine without Node, Deno adds this to PATH and poses as `node` there. */
+const DENO_AS_NODE = "/node_compat_bin";
 const VERSION_MS = 10_000;
 const AT_ONCE = 4;
 const MOST_AGENTS = 64;
@@ -50,23 +52,16 @@ export async function probeMachine(
 
 /** These run outside the sandbox, so neither they nor their interpreters may come from where a server can write. */
 async function describe(name: string, roots: string[], compartment: Compartment): Promise<FoundProgram> {
-  const isOutsideRoots = (path: string): boolean =>
-    !roots.some((root) => isWithin(path, root) || isWithin(realPathOf(path), root));
-  const folders = (variable("PATH") ?? "").split(":")
-    .filter((folder) => folder.startsWith("/") && infoOf(folder) && isOutsideRoots(folder));
-  const path = folders.map((folder) => `${folder}/${name}`).find((path) => isProgram(path) && isOutsideRoots(path));
-  if (!path) return { name, present: false, path: "", version: "" };
+  const folders = searchPath(variable("PATH") ?? "", roots).filter((folder) => !folder.endsWith(DENO_AS_NODE));
+  const path = findProgram(name, "/", folders);
+  const isOwners = path && !roots.some((root) => isWithin(realPathOf(path), root));
+  if (!isOwners) return { name, present: false, path: "", version: "" };
 
   const argv = [...compartment.program("$toolchains", path), VERSION_ARGUMENTS[name] ?? "--version"];
   const env = { ...variables(["HOME", "LANG", "LC_ALL", "TMPDIR", "USER"]), ...NO_DOWNLOADS, PATH: folders.join(":") };
   const said = await capture({ argv, env, cwd: "/" }, VERSION_MS).catch(() => undefined);
   const firstLine = said?.exitCode === 0 ? (said.stdout.trim() || said.stderr.trim()).split("\n", 1)[0]! : "";
   return { name, present: true, path: cut(path, 512), version: cut(firstLine.trim(), 120) };
-}
-
-function isProgram(path: string): boolean {
-  const info = infoOf(path);
-  return Boolean(info?.isFile && info.mode! & 0o111);
 }
 
 /** A server would drop a larger report whole, so the largest list loses its end. */
