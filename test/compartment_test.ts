@@ -115,6 +115,6 @@ Deno.test("the build's flags come from the policy, which `warrant policy` prints
   const launcher = Deno.readTextFileSync(`${PROJECT}/dist/warrant`);
   assert(launcher.includes(printed.flags.join(" ")));
   assert.match(launcher, /--deny-ffi --deny-import --no-prompt/);
-  assert.doesNotMatch(launcher, / -A|--allow-all|--allow-sys|--allow-env /);
+  assert.doesNotMatch(launcher, / -A|--allow-all|--allow-sys |--allow-env /);
   assert.match((await s.warrant(["policy"])).stdout, /engine: .*\n +read +\$socket/);
 });

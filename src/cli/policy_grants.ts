@@ -20,7 +20,7 @@ export function grantsAsText(): string {
 }
 
 function describe([name, grant]: [string, Grant]): string {
-  const rows = [...CLASSES, "workers" as const, "keeps" as const, "keepsWithPrograms" as const]
+  const rows = [...CLASSES, ...["workers", "keeps", "keepsWithPrograms", "keepsWithGuard"] as const]
     .flatMap((kind) => grant[kind] ? [["", "", kind, grant[kind].join(" ")]] : []);
   return `  ${name}: ${grant.reason}\n${table(rows) || `    ${t("policy.nothing")}`}`;
 }
