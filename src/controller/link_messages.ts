@@ -9,7 +9,6 @@ export interface PairJob {
   application: { name: string; tier: Tier; platform: string; agent_version: string; roots: string[] };
 }
 
-/** One connection, from dialling to its end. */
 export interface ChannelJob {
   kind: "channel";
   server: Server;

@@ -14,6 +14,7 @@ interface Letter {
 export class Outbox {
   readonly #letters: Letter[] = [];
   readonly #bell = new Bell();
+  #connection = new AbortController();
   #bytes = 0;
   /** How many of the letters this connection has been given. */
   #taken = 0;
@@ -29,8 +30,9 @@ export class Outbox {
     this.#bell.ring();
   }
 
-  /** Waits for something to send. Once `connection` has aborted, it takes nothing. */
-  async take(connection: AbortSignal): Promise<Push[]> {
+  /** Waits for something to send. If the connection ends first, it takes nothing. */
+  async take(): Promise<Push[]> {
+    const connection = this.#connection.signal;
     await this.#bell.until(() => this.#letters.length > this.#taken, Infinity, connection);
     if (connection.aborted) return [];
     const fresh = this.#letters.slice(this.#taken);
@@ -49,6 +51,8 @@ export class Outbox {
 
   /** The next connection starts with all that is not acknowledged. */
   rewind(): void {
+    this.#connection.abort();
+    this.#connection = new AbortController();
     this.#taken = 0;
   }
 

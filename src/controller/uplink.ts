@@ -1,4 +1,4 @@
-// The monitor of the link. Each connection gets a new Worker, so nothing that a server did to one reaches the next.
+// The monitor of the link. It holds all that must outlive a connection, and decides when the next is dialled.
 import * as z from "zod/mini";
 import type { Compartment } from "../base/compartment.ts";
 import { asFailure, type Failure, failure } from "../base/failure.ts";
@@ -31,6 +31,8 @@ export class Uplink {
   /** Resolves, with a failure if there is one to report, when it is time to wind up. */
   readonly #over = Promise.withResolvers<Failure | void>();
   #linkedAt: number | undefined;
+  #ceilingMs = BACKOFF_MS.first;
+  #denials = 0;
 
   constructor(
     private readonly home: string,
@@ -48,69 +50,72 @@ export class Uplink {
     const { tier } = this.machine.guard.limits;
     const hello = { agent_version: VERSION, tier, roots: probe.roots, probe, features: ["attach"] };
     using _stop = onAbort(stop, () => this.#over.resolve());
-    const redialling = this.#redial({ event: "hello", payload: hello }).catch(asFailure).then(this.#over.resolve);
+    const working = this.#keepWorker({ event: "hello", payload: hello });
 
     const problem = await this.#over.promise;
     await this.#jobs.stop(STOP_MS.jobs);
     if (this.#linkedAt !== undefined) await this.#outbox.drain(STOP_MS.results);
     this.#hangUp.abort();
-    await within(STOP_MS.close, redialling);
+    await within(STOP_MS.close, working);
     if (problem) throw problem;
   }
 
-  async #redial(hello: Push): Promise<void> {
-    const { signal } = this.#hangUp;
-    const { endpoint } = this.pairing.server;
-    for (let ceilingMs = BACKOFF_MS.first, denials = 0; !signal.aborted && this.#isStillPaired();) {
-      const ending = await this.#connect(hello);
-      if (performance.now() - (this.#linkedAt ?? Infinity) > STEADY_MS) ceilingMs = BACKOFF_MS.first;
-      this.#linkedAt = undefined;
-      if (signal.aborted) return;
-
-      const reason = this.#withoutToken(ending.reason);
-      denials = ending.kind === "denied" ? denials + 1 : 0;
-      if (ending.kind === "disowned" || denials === MOST_DENIALS) throw failure("up.revoked", { endpoint, reason });
-      // The jitter keeps a server's machines from all coming back at once.
-      const waitMs = ceilingMs * (1 + Math.random()) / 2;
-      narrate(t("up.dropped", { reason, seconds: (waitMs / 1000).toFixed(1) }), "yellow");
-      await sleep(waitMs, signal);
-      ceilingMs = Math.min(ceilingMs * 2, BACKOFF_MS.longest);
+  /** Deno never gives back all of an ended Worker's memory, so one is replaced only when it has failed. */
+  async #keepWorker(hello: Push): Promise<void> {
+    while (!this.#hangUp.signal.aborted) {
+      await this.#runWorker(hello).catch((error) =>
+        this.#backOff({ kind: "dropped", reason: asFailure(error).message })
+      );
     }
   }
 
-  async #connect(hello: Push): Promise<Ending> {
+  async #runWorker(hello: Push): Promise<void> {
     const { server, token, machineId, heartbeatMs } = this.pairing;
     const job: ChannelJob = { kind: "channel", server, token: token.reveal(), machineId, heartbeatMs };
-    const connection = new AbortController();
     const worker = startLink(this.compartment, server);
+    const done = worker.run(job, {
+      joined: () => {
+        this.#linkedAt = performance.now();
+        this.#jobs.noteLink();
+        narrate(t("up.linked", { endpoint: server.endpoint }));
+        return hello;
+      },
+      event: (event) => {
+        if (this.#outbox.isFull) throw failure("up.backlog");
+        return this.#isStillPaired() && this.#jobs.receive(ServerEvent.parse(event));
+      },
+      pushes: () => this.#outbox.take(),
+      acknowledged: (count) => {
+        this.#outbox.acknowledge(Count.parse(count));
+        this.#isStillPaired();
+      },
+      ended: (ending) => this.#backOff(Ending.parse(ending)),
+    });
     using _stop = onAbort(this.#hangUp.signal, () => worker.stop());
-    try {
-      const ending = await worker.run(job, {
-        joined: () => {
-          this.#linkedAt = performance.now();
-          this.#jobs.noteLink();
-          narrate(t("up.linked", { endpoint: server.endpoint }));
-          return hello;
-        },
-        event: (event) => {
-          if (this.#outbox.isFull) throw failure("up.backlog");
-          return this.#isStillPaired() && this.#jobs.receive(ServerEvent.parse(event));
-        },
-        pushes: () => this.#outbox.take(connection.signal),
-        acknowledged: (count) => {
-          this.#outbox.acknowledge(Count.parse(count));
-          this.#isStillPaired();
-        },
-      });
-      return Ending.parse(ending);
-    } catch (error) {
-      return { kind: "dropped", reason: asFailure(error).message };
-    } finally {
-      connection.abort();
-      worker.end(undefined);
-      this.#outbox.rewind();
-      this.#jobs.noteDrop();
+    await done.finally(() => worker.end(undefined));
+  }
+
+  /** Returns when it is time to dial again, or to hang up. */
+  async #backOff(ending: Ending): Promise<void> {
+    const { signal } = this.#hangUp;
+    this.#outbox.rewind();
+    this.#jobs.noteDrop();
+    if (performance.now() - (this.#linkedAt ?? Infinity) > STEADY_MS) this.#ceilingMs = BACKOFF_MS.first;
+    this.#linkedAt = undefined;
+    if (signal.aborted) return;
+
+    const reason = this.#withoutToken(ending.reason);
+    this.#denials = ending.kind === "denied" ? this.#denials + 1 : 0;
+    if (ending.kind === "disowned" || this.#denials === MOST_DENIALS) {
+      this.#over.resolve(failure("up.revoked", { endpoint: this.pairing.server.endpoint, reason }));
+      return await sleep(Infinity, signal);
     }
+    // The jitter keeps a server's machines from all coming back at once.
+    const waitMs = this.#ceilingMs * (1 + Math.random()) / 2;
+    this.#ceilingMs = Math.min(this.#ceilingMs * 2, BACKOFF_MS.longest);
+    narrate(t("up.dropped", { reason, seconds: (waitMs / 1000).toFixed(1) }), "yellow");
+    await sleep(waitMs, signal);
+    if (!this.#isStillPaired()) await sleep(Infinity, signal);
   }
 
   /** `logout`, or a new pairing, winds up a link that is running. */

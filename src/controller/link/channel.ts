@@ -1,4 +1,4 @@
-// One connection to the server. Whatever must outlive it is kept by the monitor.
+// The channel to the server. Whatever must outlive a connection is kept by the monitor.
 // @ts-types="@types/ws"
 import { WebSocket } from "ws";
 import { reasonOf } from "../../base/failure.ts";
@@ -16,7 +16,12 @@ const MOST_WAITING_EVENTS = 32;
 const JOIN_REF = "1";
 const DISOWNING_REASONS = ["machine_unavailable", "machine_mismatch"];
 
-export async function holdChannel(job: ChannelJob, monitor: Monitor): Promise<Ending> {
+/** The monitor answers `ended` when it is time to dial again. */
+export async function keepChannel(job: ChannelJob, monitor: Monitor): Promise<void> {
+  while (!monitor.stopped.aborted) await monitor.ask("ended", await holdChannel(job, monitor));
+}
+
+async function holdChannel(job: ChannelJob, monitor: Monitor): Promise<Ending> {
   const connection = await dial(job.server).catch(reasonOf);
   if (typeof connection === "string") return { kind: "dropped", reason: connection };
   const address = `${job.server.endpoint.replace(/^http/, "ws")}/controller/socket/websocket`;
@@ -29,7 +34,7 @@ export async function holdChannel(job: ChannelJob, monitor: Monitor): Promise<En
   try {
     return await new Channel(socket, job, monitor).untilEnded();
   } finally {
-    socket.terminate();
+    socket.removeAllListeners("message").terminate();
     connection.destroy();
   }
 }
@@ -92,8 +97,8 @@ class Channel {
   async #serve(): Promise<void> {
     this.#isJoined = true;
     clearTimeout(this.#joinTimer);
-    this.#push(await this.monitor.ask("joined") as Push);
     this.#heartbeat.start();
+    this.#push(await this.monitor.ask("joined") as Push);
     while (this.socket.readyState === WebSocket.OPEN) {
       const pushes = await this.monitor.ask("pushes") as Push[];
       for (const push of pushes) this.#push(push);
