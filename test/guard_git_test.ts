@@ -7,6 +7,8 @@ function withSecretsInHistory() {
   const p = new Project();
   for (const name of [".Env", "config/credentials.json", ".ssh/config"]) p.file(`app/${name}`, `${CANARY}\n`);
   p.file("app/.gitattributes", "* diff\n");
+  p.file("app/real.txt", `${CANARY}\n`);
+  Deno.symlinkSync("real.txt", `${p.root}/prod.env`);
   p.commit();
   p.git("tag", "blob", "HEAD:.Env");
   p.git("rm", ".Env");
@@ -24,6 +26,7 @@ Deno.test("curated git shows history without the credentials in it, however they
   for (
     const command of [
       ...[`show ${blob}`, "show blob", `show ${tree}:config`, `diff ${blob} ${other}`, `diff ${blob}..${other}`],
+      ...["show --tags", "show HEAD:real.txt", "diff HEAD:.ssh..HEAD:config", "diff HEAD:.ssh...HEAD:config"],
       ...["show HEAD~:.Env", "show :config/credentials.json", "log -p --text", "diff -R HEAD~2 HEAD", "show HEAD~"],
       ...["diff HEAD~2:README.md HEAD:config", "log -p --word-diff -- config", `show -n 1 ${blob}`, "log -p --all"],
     ]
@@ -39,6 +42,7 @@ Deno.test("a tracked credential that is hidden does not look deleted, and is nev
     assert.equal(await p.output(tier, "git status --short"), " M README.md\n");
     assert.equal(await p.output(tier, "git diff --numstat HEAD"), "1\t0\tREADME.md\n");
   }
+  assert.equal(await p.output("curated", "git ls-files -m"), "README.md\n");
   for (const command of ["diff --text", "add -A", "commit -am All"]) await p.exec("shell", `git ${command}`);
   await p.output("shell", "git commit -m One README.md");
   assert.equal(p.git("diff", "--name-only", "HEAD~"), "README.md");
@@ -68,6 +72,7 @@ Deno.test("a confirmed git command may write .git, but for its config and hooks"
   p.file("app/.git/hooks/pre-commit", `#!/bin/sh\necho ${CANARY}\n`, 0o755);
   p.file("user/.config/git/ignore", "*.log\n");
   for (const name of ["new.txt", "debug.log"]) p.file(`app/${name}`, "text\n");
+  assert.equal(await p.output("shell", "git clean -nd"), "Would remove new.txt\n");
   assert.equal(await p.output("shell", "git add -A"), "");
   await p.output("shell", "git commit -m New");
   assert.equal(p.git("show", "--name-only", "--format=%an"), "Ada\n\nnew.txt");

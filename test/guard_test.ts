@@ -45,11 +45,20 @@ Deno.test("no credential is read by name, recursion or link, and nothing outside
   Deno.symlinkSync(".env", `${p.root}/soft`);
   Deno.linkSync(`${p.root}/.env`, `${p.root}/hard`);
   Deno.symlinkSync("../outside", `${p.root}/away`);
-  for (const command of ["cat .env", "cat soft", "cat away/notes.txt", "cat .aws/config"]) {
+  for (
+    const command of [
+      "cat .env",
+      "cat soft",
+      "cat away/notes.txt",
+      "cat .aws/config",
+      "cat hard",
+      "cat /proc/../etc/passwd",
+    ]
+  ) {
     assert.equal((await p.exec("curated", command)).reason, "denied_argument", command);
   }
   assert.equal(await p.output("curated", "grep -r word . --exclude-dir=.git"), "./.env.example:word of an example\n");
-  for (const command of ["cat hard", "grep -R plum ."]) await p.exec("curated", command);
+  await p.exec("curated", "grep -R plum .");
   const reader = perl(`for (qw(.env hard away/notes.txt README.md)) { open F, $_ and print <F> }`);
   assert.equal(await p.output("shell", reader), "# Lantern\n");
   const { output } = await p.exec("curated", "env", [], { PARENT_VALUE: CANARY, ANTHROPIC_API_KEY: CANARY });
@@ -70,7 +79,9 @@ Deno.test("a denied program cannot be started by another one", async () => {
   await using p = new Project();
   for (const name of ["sudo", "harmless"]) p.program(name, `echo ${name} ran`);
   Deno.symlinkSync("../bin/sudo", `${p.root}/lift`);
-  assert.equal((await p.exec("shell", "./lift")).reason, "denied_command");
+  p.file("app/script", "#!/usr/bin/env bash\n", 0o755);
+  for (const name of ["./lift", "./script"]) assert.equal((await p.exec("shell", name)).reason, "denied_command");
+  assert.match((await p.exec("shell", ["sed", "1e harmless", "README.md"])).output, /sandbox mode/);
   assert.equal(await p.output("shell", perl(`system $_ for qw(sudo ./lift harmless)`)), "harmless ran\n");
 });
 

@@ -20,6 +20,7 @@ const facts = {
   kind: (path) => FOLDERS.includes(resolve(path)) ? "folder" : FILES.includes(resolve(path)) ? "other" : undefined,
   findProgram: (word) =>
     word === "tools/cat" ? "/p/app/tools/cat" : PROGRAMS.includes(word) ? `/usr/${word}` : undefined,
+  interpreterOf: () => [],
   isCredential: (name) => isCredential(name),
   runsLater: (name) => name === ".git",
 };

@@ -40,9 +40,9 @@ export interface CommandRules {
   version: number;
   limits: typeof policy.limits;
   denied: (Examples & { names: string; neededByPrograms?: boolean })[];
-  wrappers: Examples & { names: string; after: Record<string, string> };
-  starters: Examples & { arguments: Record<string, string>; commands: string[] };
-  removal: Examples & { names: string };
+  wrappers: Examples & { names: string; fetching: string; after: Record<string, string> };
+  starters: Examples & { arguments: Record<string, string>; texts: Record<string, string>; commands: string[] };
+  removal: Examples & { names: string; filters: string };
   paths: Examples & { harmless: string[] };
   syntax: { programs: Record<string, Syntax> };
   curated: CuratedRule[];

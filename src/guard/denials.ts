@@ -4,10 +4,11 @@ import type { Refusal } from "../base/machine_protocol.ts";
 import { type Argument, mayMean, readArguments, syntaxOf } from "./arguments.ts";
 import { entryOf, RULES, wordsOf } from "./command_rules.ts";
 import { fromFolder, judgePath, type Place, refusal } from "./path_verdict.ts";
-import { isWithin } from "./roots.ts";
+import { isKernelPath, isWithin } from "./roots.ts";
 
 const DENIALS = RULES.denied.map((denial) => ({ ...denial, pattern: anyOfNames(wordsOf(denial.names)) }));
 const DEEPEST_WRAPPING = 8;
+const EXCLUSION = /^:([!^]|\([a-z,]*exclude)[^:]*$/;
 const LONGEST_PATH = 4096;
 /** Git's own options that are followed by a value. */
 const GIT_VALUED = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
@@ -30,6 +31,15 @@ export function judgeAtEveryTier(argv: string[], place: Place, depth = 0): Refus
     const denial = denialOf(each);
     if (denial) return refusal("denied_command", "guard.denied", { name: each, reason: denial.reason });
   }
+  // A script of the project's is a shell's text as much as one that is handed to a shell by name.
+  const isScript = found && place.roots.some((root) => isWithin(place.facts.realPath(found), root));
+  const interpreter = isScript && place.facts.interpreterOf(found).map(nameOf).find(denialOf);
+  if (interpreter) {
+    return refusal("denied_command", "guard.denied", {
+      name: `${interpreter} ${word}`,
+      reason: denialOf(interpreter)!.reason,
+    });
+  }
   if (depth > DEEPEST_WRAPPING) return refusal("denied_command", "guard.wrappedTooDeep");
   for (const each of new Set([name, realName])) {
     const isKnown = each === name || isWrapper(each) || entryOf(RULES.starters.arguments, each);
@@ -46,11 +56,14 @@ function judgeProgram(name: string, args: string[], place: Place, depth: number)
   const leads = wordsOf(entryOf(RULES.wrappers.after, name));
   const starts = isWrapper(name) ? [0] : args.flatMap((word, index) => leads.includes(word) ? [index + 1] : []);
   if (starts.length > DEEPEST_WRAPPING) return refusal("denied_command", "guard.wrappedTooDeep");
+  const findsItsOwnProgram = leads.length > 0 || wordsOf(RULES.wrappers.fetching).includes(name);
   let own = args;
   for (const start of starts) {
     for (let index = start; index < args.length; index++) {
       const word = args[index]!;
-      if (!denialOf(nameOf(word)) && !place.facts.findProgram(word, place.cwd)) continue;
+      const isProgram = denialOf(nameOf(word)) || place.facts.findProgram(word, place.cwd) ||
+        (findsItsOwnProgram && !word.startsWith("-"));
+      if (!isProgram) continue;
       const refused = judgeAtEveryTier(args.slice(index), place, ++depth);
       if (refused) return refused;
       // After an option it may be that option's value, and the command may be still to come.
@@ -68,7 +81,10 @@ function judgeGit(args: string[], place: Place): Refusal | undefined {
   while (args[start]?.startsWith("-")) start += GIT_VALUED.includes(args[start]!) ? 2 : 1;
   const [own, rest] = [args.slice(0, start), args.slice(start)];
   const path = readArguments(rest.slice(1), syntaxOf("git", rest)).find(({ value, isText }) =>
-    !isText && value?.includes(":") && value.split(/[:/]/).slice(1).some((name) => place.facts.isCredential(name))
+    !isText && value?.includes(":") && !EXCLUSION.test(value) &&
+    [/[:/]/, /[:/^]|\.{2,3}/].some((between) =>
+      value.split(between).slice(1).some((name) => place.facts.isCredential(name))
+    )
   )?.value;
   if (path) return refusal("denied_argument", "guard.credential", { path });
   return judgeArguments("git", own, place, "") ?? judgeArguments("git", rest.slice(1), place, rest[0]);
@@ -89,9 +105,12 @@ function judgeArguments(name: string, args: string[], place: Place, subcommand?:
     ];
   });
   const paths = [...read.flatMap(({ value, isText }) => value && !isText ? [value] : []), ...guessed];
+  const has = (options: string[]): boolean => read.some(({ option }) => options.includes(option!));
+  const findRemovesAll = name === "find" && has(["-delete"]) && !has(wordsOf(RULES.removal.filters));
+  if (findRemovesAll && args[0]!.startsWith("-")) paths.push(".");
   for (const path of paths.filter((path) => couldBePath(path, place))) {
     const refused = judgePath(path, "read", place) ??
-      (wordsOf(RULES.removal.names).includes(name) ? judgeRemoval(path, place) : undefined);
+      (findRemovesAll || wordsOf(RULES.removal.names).includes(name) ? judgeRemoval(path, place) : undefined);
     if (refused) return refused;
   }
 }
@@ -99,7 +118,9 @@ function judgeArguments(name: string, args: string[], place: Place, subcommand?:
 function starterIn(name: string, subcommand: string | undefined, read: Argument[]): string | undefined {
   const options = wordsOf(entryOf(RULES.starters.arguments, name));
   const start = [name, subcommand].filter(Boolean).join(" ");
+  const text = entryOf(RULES.starters.texts, name);
   return read.find(({ option }) => mayMean(option, options))?.option ??
+    read.find(({ value, isText }) => text && isText && new RegExp(text).test(value!))?.value ??
     RULES.starters.commands.find((command) =>
       command === start ||
       read.some(({ option, value, isText }) => command === `${start} ${option ?? (isText ? "" : value)}`)
@@ -110,11 +131,11 @@ function starterIn(name: string, subcommand: string | undefined, read: Argument[
 function couldBePath(text: string, { cwd, facts }: Place): boolean {
   const start = /^\/*[^/]*/.exec(text)![0];
   return text !== "" && text.length <= LONGEST_PATH && !RULES.paths.harmless.includes(text) &&
-    facts.kind(fromFolder(cwd, start)) !== undefined;
+    (isKernelPath(facts.realPath(fromFolder(cwd, start))) || facts.kind(fromFolder(cwd, start)) !== undefined);
 }
 
 function judgeRemoval(path: string, { roots, cwd, facts }: Place): Refusal | undefined {
   const real = facts.realPath(fromFolder(cwd, path));
   if (!real.endsWith("/.git") && !roots.some((root) => isWithin(root, real))) return undefined;
-  return refusal("denied_command", "guard.denied", { name: `rm ${path}`, reason: RULES.removal.reason });
+  return refusal("denied_command", "guard.removal", { path });
 }

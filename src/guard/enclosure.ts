@@ -2,11 +2,13 @@
 import policy from "../../policy/sandbox.json" with { type: "json" };
 import { allNamesIn, infoOf, parentOf } from "../base/files.ts";
 import { variable, variables } from "../base/home.ts";
+import type { Refusal } from "../base/machine_protocol.ts";
 import { programPaths } from "../base/self.ts";
 import { nameOf } from "./denials.ts";
 import { attributesOver, harmlessConfig, settingsText, userSettings, usesFilters } from "./git_view.ts";
+import { fromFolder, refusal } from "./path_verdict.ts";
 import { coveredAmongPrograms, isInSystem, toolchainPaths } from "./programs.ts";
-import { isWithin, kindOf, type RootRules } from "./roots.ts";
+import { isWithin, kindOf, realPathOf, type RootRules } from "./roots.ts";
 import { type Access, SANDBOX_UID, shareMounts } from "./sandbox.ts";
 import type { Survey } from "./survey.ts";
 import type { Permit } from "./verdict.ts";
@@ -38,12 +40,14 @@ const GIT_IGNORE = "/etc/warrant/gitignore";
 const reading = (path: string): Mount => ({ path, access: "read" });
 const replacing = (path: string, text: string): Mount => ({ path, access: "replace", text });
 
-export function planEnclosure(permit: Permit, around: Surroundings): Enclosure {
+export function planEnclosure(permit: Permit, around: Surroundings): Enclosure | Refusal {
   const { rules, folders } = around;
   const isWritable = !permit.rule;
   const userHome = rules.userHome ?? "/home/user";
   const roots = permit.sees === "nothing" ? [] : around.roots;
   const found = permit.sees === "contents" || permit.sees === "history" ? around.survey() : NOTHING_FOUND;
+  const path = aliasAskedFor(permit, found, rules);
+  if (path) return refusal("denied_argument", "guard.credential", { path });
   const user = variable("USER")?.replace(/[^\w.-]/g, "") ?? "user";
   const usesGit = permit.sees === "history" || permit.network;
   const mounts: Mount[] = [
@@ -53,7 +57,7 @@ export function planEnclosure(permit: Permit, around: Surroundings): Enclosure {
     ...programMounts(permit, around),
     ...permit.network ? policy.commands.online.filter(infoOf).map(reading) : [],
     ...(permit.settings ?? []).map((path) => `${userHome}/${path}`).filter(infoOf).map(reading),
-    ...usesGit ? userGitMounts(userHome) : [],
+    ...usesGit ? userGitMounts(userHome, isWritable ? roots : []) : [],
     ...rootMounts(permit, roots, found),
   ];
   const env = {
@@ -61,8 +65,22 @@ export function planEnclosure(permit: Permit, around: Surroundings): Enclosure {
     ...{ HOME: userHome, TMPDIR: "/tmp", PATH: folders.join(":") },
     ...usesGit && { GIT_CONFIG_GLOBAL: GIT_CONFIG, GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" },
   };
-  const argv = permit.readsWorkingTree ? withoutHidden(permit, found) : permit.argv;
+  let argv = permit.leavesOutHidden ? withoutHidden(permit, found) : permit.argv;
+  // GNU sed has a command that hands a text to a shell, and this turns it off.
+  if (nameOf(argv[0]!) === "sed" && Deno.build.os === "linux") argv = argv.toSpliced(1, 0, "--sandbox");
   return { argv, cwd: roots.length > 0 ? permit.cwd : "/", env, mounts, network: Boolean(permit.network), isWritable };
+}
+
+/** A file that is a credential only by a link to it, which the verdict cannot know from its name. */
+function aliasAskedFor({ argv, cwd }: Permit, { hidden }: Survey, rules: RootRules): string | undefined {
+  const aliases = hidden.map(({ path }) => path).filter((path) => !rules.isCredential(path.split("/").at(-1)!));
+  return argv.slice(1).find((word) =>
+    aliases.some((path) =>
+      argv[0] === "git" && word.includes(":")
+        ? word.split(/[:/^]|\.{2,3}/).includes(path.split("/").at(-1)!)
+        : path === realPathOf(fromFolder(cwd, word))
+    )
+  );
 }
 
 function programMounts({ program, rule, sees, argv }: Permit, { folders, rules, roots }: Surroundings): Mount[] {
@@ -78,9 +96,16 @@ function programMounts({ program, rule, sees, argv }: Permit, { folders, rules, 
   return [...toolchains.map(reading), ...covered.map((path): Mount => ({ path, access: "hideFile" }))];
 }
 
-function userGitMounts(userHome: string): Mount[] {
+/** Git is not to list, stash or clean the placeholders. */
+function userGitMounts(userHome: string, writable: string[]): Mount[] {
+  const placeholders = policy.readOnlyNames.names.filter((name) =>
+    writable.some((root) => isEmptyFolder(`${root}/${name}`))
+  );
   const { config, ignore } = userSettings(userHome, variable("XDG_CONFIG_HOME") ?? `${userHome}/.config`);
-  return [replacing(GIT_CONFIG, `${config}[core]\nexcludesFile = ${GIT_IGNORE}\n`), replacing(GIT_IGNORE, ignore)];
+  return [
+    replacing(GIT_CONFIG, `${config}[core]\nexcludesFile = ${GIT_IGNORE}\n`),
+    replacing(GIT_IGNORE, [ignore, ...placeholders.map((name) => `/${name}/`), ""].join("\n")),
+  ];
 }
 
 function rootMounts(permit: Permit, roots: string[], found: Survey): Mount[] {
@@ -107,7 +132,10 @@ function rootMounts(permit: Permit, roots: string[], found: Survey): Mount[] {
   const shares = { roots: isWritable ? roots : [], reads: isWritable ? [] : roots, program: programPaths() };
   const mounts = shareMounts(shares, { ...found, hidden, readOnly }).map(([path, access]): Mount => ({ path, access }));
   const shown = found.gitFolders.filter((folder) => !hidden.some(({ path }) => isWithin(folder, path)));
-  return [...mounts, ...shown.sort().flatMap((folder) => gitMounts(folder, permit.sees === "history"))];
+  return [
+    ...mounts,
+    ...shown.sort().flatMap((folder) => gitMounts(folder, permit.sees === "history", hidden.map(({ path }) => path))),
+  ];
 }
 
 function isEmptyFolder(path: string): boolean {
@@ -118,13 +146,15 @@ function isEmptyFolder(path: string): boolean {
   }
 }
 
-function gitMounts(folder: string, showsHistory: boolean): Mount[] {
+function gitMounts(folder: string, showsHistory: boolean, hidden: string[]): Mount[] {
   const [config, info] = [`${folder}/config`, `${folder}/info`];
   if (kindOf(config)?.isFile === false || kindOf(info)?.isDirectory === false) {
     return [{ path: folder, access: "hideFolder" }];
   }
   const mounts = kindOf(config) ? [replacing(config, harmlessConfig(settingsText(config)))] : [];
   if (!showsHistory) return mounts;
+  const top = parentOf(folder);
+  const inWorkingTree = hidden.filter((path) => isWithin(path, top)).map((path) => path.slice(top.length));
   // Nothing can be added to a read-only folder, so it is put together again in a scratch one.
   const rebuilt = kindOf(info) ? info : folder;
   const kept = allNamesIn(rebuilt).map((name) => `${rebuilt}/${name}`)
@@ -135,7 +165,7 @@ function gitMounts(folder: string, showsHistory: boolean): Mount[] {
   return [
     { path: rebuilt, access: "scratch" },
     ...kept.map(reading),
-    replacing(`${info}/attributes`, attributesOver(settingsText(`${info}/attributes`))),
+    replacing(`${info}/attributes`, attributesOver(settingsText(`${info}/attributes`), inWorkingTree)),
     ...mounts,
   ];
 }

@@ -1,7 +1,7 @@
 import { variable } from "../base/home.ts";
 import { TRUSTED_PATH } from "./confine.ts";
 import type { Facts } from "./path_verdict.ts";
-import { findProgram, searchPath } from "./programs.ts";
+import { findProgram, interpreterOf, searchPath } from "./programs.ts";
 import { kindOf, realPathOf, type RootRules } from "./roots.ts";
 
 /** What a verdict is told of this machine, and the folders in which programs are sought. */
@@ -12,6 +12,7 @@ export function machineFacts(roots: string[], rules: RootRules): Facts & { folde
     realPath: realPathOf,
     kind: (path) => kindOf(path) && (kindOf(path)?.isDirectory ? "folder" : "other"),
     findProgram: (word, cwd) => findProgram(word, cwd, folders),
+    interpreterOf,
     isCredential: rules.isCredential,
     runsLater: (name) => rules.readOnlyNames.includes(name.toLowerCase()),
   };

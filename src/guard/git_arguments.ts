@@ -11,7 +11,7 @@ export function withCommitsOnly(
   start: string[],
   read: Argument[],
   { cwd, facts }: Place,
-): { argv: string[]; readsWorkingTree: boolean } {
+): { argv: string[]; leavesOutHidden: boolean } {
   const hasDashes = read.some(({ followsDashes }) => followsDashes);
   const isPath = ({ value, followsDashes }: Argument): boolean =>
     hasDashes
@@ -22,6 +22,8 @@ export function withCommitsOnly(
   const revisions = operands.filter((operand) => !isPath(operand)).map(({ value }) => value!);
   const paths = operands.filter(isPath).map(({ value }) => value!);
   const has = (...names: string[]): boolean => options.some(({ option }) => names.includes(option!));
+  const isBetweenCommits = has("--cached", "--staged") || revisions.length > 1 || revisions[0]?.includes("..");
+  const readsWorkingTree = start[1] === "diff" && !isBetweenCommits;
   // A search of content tells whether a guess is in a file.
   const unsearched = has("-S", "-G")
     ? credentials.names.flatMap((name) => [name, `${name}/**`]).map((name) => `:(top,exclude,icase,glob)**/${name}`)
@@ -36,8 +38,7 @@ export function withCommitsOnly(
       ...paths,
       ...unsearched,
     ],
-    readsWorkingTree: start[1] === "diff" && !has("--cached", "--staged") && revisions.length < 2 &&
-      !revisions[0]?.includes(".."),
+    leavesOutHidden: readsWorkingTree || unsearched.length > 0,
   };
 }
 

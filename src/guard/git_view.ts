@@ -47,13 +47,14 @@ export function userSettings(userHome: string, configHome: string): { config: st
 }
 
 /** Git then says that a credential file has changed, and never how. These outrank a project's own attributes. */
-export function attributesOver(own: string): string {
+export function attributesOver(own: string, hidden: string[]): string {
   const anyCase = (name: string): string => name.replace(/[a-z]/g, (letter) => `[${letter}${letter.toUpperCase()}]`);
   return [
     own,
     ...credentials.names.map((name) => `${anyCase(name)} -diff`),
     ...credentials.except.map((name) => `${name} !diff`),
     ...credentials.names.map((name) => `**/${anyCase(name)}/** -diff`),
+    ...hidden.map((path) => path.replace(/[^\w./-]/g, "*")).flatMap((path) => [`${path} -diff`, `${path}/** -diff`]),
     "",
   ].join("\n");
 }

@@ -109,6 +109,7 @@ export class Guard implements AsyncDisposable {
     if (!permit.rule) { for (const root of this.limits.roots) placeholders.use(holdPlaceholders(root, true)); }
     const around = { roots: this.limits.roots, rules: this.#rules, folders: this.#facts.folders };
     const enclosure = explainingRefusal(() => planEnclosure(permit, { ...around, survey: () => this.survey() }));
+    if (isRefusal(enclosure)) return enclosure;
     const { defaultMs, longestMs, outputCharacters: cap } = RULES.limits;
     const timeoutMs = Math.min(request.timeout_ms! > 0 ? request.timeout_ms! : defaultMs, longestMs);
     return await supervise(

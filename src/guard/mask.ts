@@ -18,10 +18,15 @@ const GIVEN = new RegExp(
     String.raw`(?:(${QUOTE})((?:(?!\2)[^\n]){1,512})|((?:[^\s"'<\\]|\\[^nrt"]){1,4096}))`,
   "y",
 );
+/** A placeholder, a constant or a version. */
+const STANDS_FOR_NOTHING =
+  /^(\$[{(A-Z]|\{\{|%\w|\[redacted|\*+$|(true|false|null|none|\d{1,5})$|[\^~>=]*\d+\.\d+\.[\dx])/i;
 /** What follows each of these is a credential, whatever it looks like. */
 const INTRODUCED: Record<string, RegExp> = {
   "://": /([^\s:/@"']{0,128}:)[^\s/"']{1,256}(?=@)/y,
   authorization: /(\\?["']?[:=] {0,2}\\?["']?(?:bearer|basic|token) )[\w.~+/=-]{8,}/iy,
+  bearer: /( )(?=[\w.~+/=-]{0,40}\d)[\w.~+/=-]{20,}/y,
+  login: /( \S{1,128}\s{1,16}password )\S{4,256}/y,
   cookie: /(: )[\w.-]{1,64}=[^\n"'\\]{8,4096}/y,
   curl: /( (?:[^\n]{0,200}? )?(?:-u|--user) ["']?[^\s:]{1,64}:)[^\s"'$\\]{1,256}/y,
 };
@@ -138,17 +143,26 @@ function labelledSpan(text: string, label: string, at: number): Span | undefined
   const value = quoted ?? bare!.replace(/[,;]$/, "");
   const before = text.slice(Math.max(0, at - 24), at);
   if (lead === " " ? !/--[\w-]*$/.test(before) : lead === ">" && !/<[\w-]*$/.test(before)) return undefined;
-  // Code gives these names to variables, types and calls, and a template gives them a placeholder.
-  if (/^(\$[{(A-Z]|\{\{|%\w|\[redacted|\*+$|(true|false|null|none|\d{1,5})$)/i.test(value) || value.length < 4) {
+  if (value.length < 4 || STANDS_FOR_NOTHING.test(value) || (/token/i.test(label) && /^\d{1,9}$/.test(value))) {
     return undefined;
   }
   const isAssignedLikeAVariable = lead === "=" && label === label.toUpperCase();
-  const isCode =
-    /^[A-Za-z_.?!]+$|^[A-Za-z_][\w.?]*(\(.*|\[.*)$/.test(value) && !/^[A-Za-z]*\d\w*\(.*[^)]$/.test(value) ||
-    /^[{[(]/.test(value);
-  return quoted !== undefined || isAssignedLikeAVariable || lead === ">" || !isCode
+  return quoted !== undefined || isAssignedLikeAVariable || lead === ">" || !isCode(label, lead, bare!)
     ? [span[0], span[0] + value.length]
     : undefined;
+}
+
+/** Code gives these names to variables, types, modules and calls. */
+function isCode(label: string, lead: string, bare: string): boolean {
+  const value = bare.slice(0, LONGEST_LABEL).replace(/[,;]$/, "");
+  // A path in a module, or the number of a line in a file of that name.
+  if (lead.includes("=>") || (lead === ":" && /^\d*:/.test(value))) return true;
+  const name = /^[&*]?([A-Za-z_][\w.]*)[)\]]*$/.exec(value)?.[1];
+  if (name && (/^\D+$|^(u?int|float)\d+(array)?$/i.test(name) || (lead.includes(" ") && name.startsWith(label)))) {
+    return true;
+  }
+  return /^[A-Za-z_.?!]+$|^[{[(]/.test(value) ||
+    (/^[A-Za-z_][\w.?]*[([]/.test(value) && !/^[A-Za-z]*\d\w*\(.*[^)]$/.test(value));
 }
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {

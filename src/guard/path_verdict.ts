@@ -11,6 +11,8 @@ export interface Facts {
   kind(path: string): "folder" | "other" | undefined;
   /** Where a name or a path would be started from. */
   findProgram(word: string, cwd: string): string | undefined;
+  /** The words that start a script. None for a compiled program. */
+  interpreterOf(program: string): string[];
   isCredential(name: string, path?: string): boolean;
   runsLater(name: string): boolean;
 }

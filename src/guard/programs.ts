@@ -20,6 +20,14 @@ export function findProgram(word: string, cwd: string, folders: string[]): strin
   });
 }
 
+/** The system hands a text with no `#!` to sh. */
+export function interpreterOf(program: string): string[] {
+  using file = Deno.openSync(program);
+  const bytes = new Uint8Array(256);
+  const start = new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
+  return /^#!(.*)/.exec(start)?.[1]!.trim().split(/\s+/) ?? (start.includes("\0") ? [] : ["sh"]);
+}
+
 export function isInSystem(path: string): boolean {
   return policy.commands.system.some((system) => isWithin(path, system));
 }

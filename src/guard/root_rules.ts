@@ -8,7 +8,7 @@ import { approveRoot, kindOf, RootRefused, type RootRules } from "./roots.ts";
 /** The rules in policy/, for this user. */
 export function rootRules(warrantHome: string): RootRules {
   const folder = (name: string): string | undefined => variable(name) && absolute(variable(name)!);
-  const credential = anyOfNames(credentials.names);
+  const [credential, exception] = [anyOfNames(credentials.names), anyOfNames(credentials.except)];
   return {
     userHome: folder("HOME"),
     warrantHome,
@@ -17,7 +17,7 @@ export function rootRules(warrantHome: string): RootRules {
     readOnlyNames: sandbox.readOnlyNames.names,
     maxEntries: sandbox.limits.entries,
     isCredential: (name, path) =>
-      credential.test(name) && !credentials.except.includes(name) && !(path && isPythonEnvironment(path)),
+      credential.test(name) && !exception.test(name) && !(path && isPythonEnvironment(path)),
   };
 }
 

@@ -37,6 +37,11 @@ export function isWithin(path: string, folder: string): boolean {
 
 const MOST_LINKS = 40;
 
+/** Deno may not look at these, and their links differ for each process. */
+export function isKernelPath(path: string): boolean {
+  return /^\/(proc|sys|dev)(\/|$)/.test(path);
+}
+
 /** Resolves the links in an absolute path, also one that leads to nothing yet. */
 export function realPathOf(path: string): string {
   try {
@@ -44,7 +49,7 @@ export function realPathOf(path: string): string {
   } catch {
     const ahead = path.split("/").reverse();
     let [real, links] = ["", 0];
-    for (let name; (name = ahead.pop()) !== undefined;) {
+    for (let name; !isKernelPath(real) && (name = ahead.pop()) !== undefined;) {
       if (name === "..") real = real.slice(0, Math.max(0, real.lastIndexOf("/")));
       else if (name === "" || name === ".") continue;
       else if (!kindOf(`${real}/${name}`)?.isSymlink || ++links > MOST_LINKS) real += `/${name}`;
@@ -54,7 +59,7 @@ export function realPathOf(path: string): string {
         ahead.push(...target.split("/").reverse());
       }
     }
-    return real || "/";
+    return [real, ...ahead.reverse().filter((name) => name !== "..")].join("/") || "/";
   }
 }
 

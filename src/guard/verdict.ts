@@ -24,10 +24,12 @@ export interface Permit {
   sees: Sight;
   network?: boolean;
   settings?: string[];
-  /** A git command that compares the working tree, where a hidden file would look deleted. */
-  readsWorkingTree?: boolean;
+  /** For a git command that would show a hidden file as deleted, or search its history. */
+  leavesOutHidden?: boolean;
   needsConfirmation: boolean;
 }
+
+const LISTING_CHANGES = ["-m", "-d", "--modified", "--deleted"];
 
 type Curated = Omit<Permit, "program" | "needsConfirmation">;
 
@@ -105,7 +107,8 @@ function judgeByRule(rule: CuratedRule, start: string[], argv: string[], place: 
   const { reason, sees, network, settings } = rule;
   const permit = { argv, cwd: place.cwd, rule: reason, sees, network, settings };
   if (rule.takesRevisions) return { ...permit, ...withCommitsOnly(start, read, place) };
-  return { ...permit, readsWorkingTree: start[1] === "status" && start[0] === "git" };
+  const listsChanges = start[1] === "ls-files" && read.some(({ option }) => mayMean(option, LISTING_CHANGES));
+  return { ...permit, leavesOutHidden: start[0] === "git" && (start[1] === "status" || listsChanges) };
 }
 
 function fits({ option, value }: Argument, rule: CuratedRule, all: Argument[]): boolean {
