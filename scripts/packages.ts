@@ -14,14 +14,16 @@ export const DESKTOP_PACKAGES: Packages = {
   "xfonts-base": "/usr/share/fonts/X11/misc/fonts.alias",
 };
 
-/** Tests isolate themselves with the first two, get a terminal from the third, look at the screen, and run git. */
+/** Tests isolate themselves with the first two, get a terminal from the third, look at the screen, and use the rest. */
 export const TEST_PACKAGES: Packages = {
   iproute2: "ip",
   "util-linux": "unshare",
   bsdutils: "script",
   "x11-utils": "xwininfo",
   xdotool: "xdotool",
+  procps: "pkill",
   git: "git",
+  openssl: "openssl",
 };
 
 /** Whether all are there afterwards. */

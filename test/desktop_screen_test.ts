@@ -78,6 +78,8 @@ Deno.test("the mouse moves, clicks, drags and scrolls where it is told", async (
   await desktop.ok("mouse_move", { x: 7, y: 9 });
   assert.match(await desktop.output("xdotool getmouselocation"), /^x:7 y:9 /);
   assert.equal((await desktop.call("mouse_click", { x: 1280, y: 5 })).denial, "tool_error");
+  // A busy window manager holds the click back while the next move is already asked for.
+  await desktop.output("pkill -STOP openbox; (sleep 0.2; pkill -CONT openbox) >/dev/null 2>&1 &");
   await desktop.ok("mouse_click", { x: x + 100, y: y + 110, button: 3, double: true });
   await desktop.ok("mouse_drag", { x1: x + 120, y1: y + 130, x2: x + 200, y2: y + 210 });
   await desktop.ok("mouse_scroll", { dy: 1 });

@@ -139,9 +139,9 @@ Deno.test("git's config keeps what a repository needs, and no program or passwor
   );
 });
 
-Deno.test("the profile for macOS denies by default, and a path in it stays text", async () => {
+Deno.test("the profile for macOS denies by default, and a path in it stays text", () => {
   const mounts = [{ path: '/a") (allow default', access: "read" }, { path: "/a/.env", access: "hideFile" }];
-  const { argv } = await withSeatbelt({ argv: ["ls"], cwd: "/a", env: {}, mounts, network: false }, "sandbox-exec");
+  const { argv } = withSeatbelt({ argv: ["ls"], cwd: "/a", env: {}, mounts, network: false }, "sandbox-exec");
   assert.match(argv[2], /\(deny default\)[^]*"\/a\\"\) \(allow default"[^]*\(deny file-read-data .*"\/a\/\.env"\)\)$/);
   assert.doesNotMatch(argv[2], /network/);
 });

@@ -13,8 +13,6 @@ const TOOLCHAINS = "git gh node npm pnpm bun deno python3 uv cargo go elixir doc
 const VERSION_ARGUMENTS: Record<string, string> = { go: "version", tmux: "-V" };
 /** Asking for a version must not fetch one. */
 const NO_DOWNLOADS = { COREPACK_ENABLE_NETWORK: "0", GOTOOLCHAIN: "local", RUSTUP_AUTO_INSTALL: "0" };
-/** On a machine without Node, Deno adds this to PATH and poses as `node` there. */
-const DENO_AS_NODE = "/node_compat_bin";
 const VERSION_MS = 10_000;
 const AT_ONCE = 4;
 const MOST_AGENTS = 64;
@@ -52,7 +50,7 @@ export async function probeMachine(
 
 /** These run outside the sandbox, so neither they nor their interpreters may come from where a server can write. */
 async function describe(name: string, roots: string[], compartment: Compartment): Promise<FoundProgram> {
-  const folders = searchPath(variable("PATH") ?? "", roots).filter((folder) => !folder.endsWith(DENO_AS_NODE));
+  const folders = searchPath(variable("PATH") ?? "", roots);
   const path = findProgram(name, "/", folders);
   const isOwners = path && !roots.some((root) => isWithin(realPathOf(path), root));
   if (!isOwners) return { name, present: false, path: "", version: "" };

@@ -13,9 +13,8 @@ import { CONFINEMENT, privateFoldersInSystem, systemMount } from "./sandbox.ts";
 /** Not the user's PATH, which may hold a folder that a sandbox has written to. */
 export const TRUSTED_PATH = "/usr/local/bin:/usr/bin:/bin";
 
-export type Confiner = (enclosure: Enclosure, program: string, rules: RootRules) => Promise<Launch>;
-
-export const withBubblewrap: Confiner = async ({ argv, cwd, env, mounts, network, isWritable }, program, rules) => {
+export async function withBubblewrap(enclosure: Enclosure, program: string, rules: RootRules): Promise<Launch> {
+  const { argv, cwd, env, mounts, network, isWritable } = enclosure;
   const veiled = [...policy.commands.veiled.filter(kindOf), ...privateFoldersInSystem(rules).filter(isInSystem)];
   const mounted: string[] = [];
   for (const mount of mounts) mounted.push(...await bubblewrapMount(mount, isWritable, rules.warrantHome));
@@ -29,7 +28,7 @@ export const withBubblewrap: Confiner = async ({ argv, cwd, env, mounts, network
       ...["--remount-ro", "/", "--setenv", "PATH", env.PATH!, "--chdir", cwd, "--", ...argv],
     ],
   };
-};
+}
 
 async function bubblewrapMount(mount: Mount, isWritable: boolean, home: string): Promise<string[]> {
   const { path } = mount;
@@ -66,8 +65,8 @@ export async function fileHolding(text: string, home: string): Promise<string> {
 }
 
 /** This sandbox can only allow and deny. A file that would be replaced is hidden, and git cannot work without its own. */
-export const withSeatbelt: Confiner = ({ argv, cwd, env, mounts, network }, program) => {
-  if (argv[0] === "git" && argv[1] !== "--version") return Promise.reject(failure("guard.noGitOnDarwin"));
+export function withSeatbelt({ argv, cwd, env, mounts, network }: Enclosure, program: string): Launch {
+  if (argv[0] === "git" && argv[1] !== "--version") throw failure("guard.noGitOnDarwin");
   const at = (path: string): string => `(subpath "${path.replace(/["\\]/g, "\\$&")}")`;
   const rule = ({ path, access }: Mount): string => {
     if (access === "write") return `(allow file-read* file-write* ${at(path)})`;
@@ -84,5 +83,5 @@ export const withSeatbelt: Confiner = ({ argv, cwd, env, mounts, network }, prog
     ...network ? [`(allow mach-lookup (global-name "com.apple.trustd.agent"))`] : [],
     ...mounts.map(rule),
   ].join("\n");
-  return Promise.resolve({ argv: [program, "-p", profile, "--", ...argv], cwd, env });
-};
+  return { argv: [program, "-p", profile, "--", ...argv], cwd, env };
+}

@@ -48,12 +48,11 @@ export function planEnclosure(permit: Permit, around: Surroundings): Enclosure |
   const found = permit.sees === "contents" || permit.sees === "history" ? around.survey() : NOTHING_FOUND;
   const path = aliasAskedFor(permit, found, rules);
   if (path) return refusal("denied_argument", "guard.credential", { path });
-  const user = variable("USER")?.replace(/[^\w.-]/g, "") ?? "user";
   const usesGit = permit.sees === "history" || permit.network;
   const mounts: Mount[] = [
     { path: userHome, access: "scratch" },
-    replacing("/etc/passwd", `${user}:x:${SANDBOX_UID}:${SANDBOX_UID}::${userHome}:/bin/sh\n`),
-    replacing("/etc/group", `${user}:x:${SANDBOX_UID}:\n`),
+    // Each mount costs a third of a millisecond, and git that only reads needs no user's name.
+    ...permit.sees === "history" && !isWritable ? [] : userMounts(userHome),
     ...programMounts(permit, around),
     ...permit.network ? policy.commands.online.filter(infoOf).map(reading) : [],
     ...(permit.settings ?? []).map((path) => `${userHome}/${path}`).filter(infoOf).map(reading),
@@ -81,6 +80,14 @@ function aliasAskedFor({ argv, cwd }: Permit, { hidden }: Survey, rules: RootRul
         : path === realPathOf(fromFolder(cwd, word))
     )
   );
+}
+
+function userMounts(userHome: string): Mount[] {
+  const user = variable("USER")?.replace(/[^\w.-]/g, "") ?? "user";
+  return [
+    replacing("/etc/passwd", `${user}:x:${SANDBOX_UID}:${SANDBOX_UID}::${userHome}:/bin/sh\n`),
+    replacing("/etc/group", `${user}:x:${SANDBOX_UID}:\n`),
+  ];
 }
 
 function programMounts({ program, rule, sees, argv }: Permit, { folders, rules, roots }: Surroundings): Mount[] {

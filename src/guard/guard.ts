@@ -128,8 +128,8 @@ export class Guard implements AsyncDisposable {
     await entry.note("permission", "confirmed");
   }
 
-  #confine(enclosure: Enclosure, program: string): Promise<Launch> {
-    return (IS_DARWIN ? withSeatbelt : withBubblewrap)(enclosure, program, this.#rules);
+  #confine(enclosure: Enclosure, program: string): Launch | Promise<Launch> {
+    return IS_DARWIN ? withSeatbelt(enclosure, program) : withBubblewrap(enclosure, program, this.#rules);
   }
 
   /** The proof holds for a day, and for this very program and profile. Gives the program's path. */

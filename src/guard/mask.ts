@@ -99,9 +99,12 @@ export class Mask {
   #settledLength(held: string): number {
     const lineStart = held.lastIndexOf("\n") + 1;
     if (held.length - lineStart <= 4 * LONGEST_MATCH) {
-      const open = held.includes("-----BEGIN ") &&
-        this.#spans(held).find(([start, end]) => start < lineStart && end >= lineStart);
-      return open ? held.lastIndexOf("\n", open[0]) + 1 : lineStart;
+      let cut = lineStart;
+      // One key may start on the line where another ends.
+      for (const [start, end] of held.includes("-----BEGIN ") ? this.#spans(held).reverse() : []) {
+        if (start < cut && end >= cut) cut = held.lastIndexOf("\n", start) + 1;
+      }
+      return cut;
     }
     const about = held.length - 2 * LONGEST_MATCH;
     let cut = Math.max(held.lastIndexOf(" ", about), about - LONGEST_LABEL);

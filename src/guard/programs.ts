@@ -5,10 +5,14 @@ import { denialOf, nameOf } from "./denials.ts";
 import { fromFolder } from "./path_verdict.ts";
 import { isWithin, kindOf, realPathOf, type RootRules } from "./roots.ts";
 
+/** On a machine without Node, Deno adds this to PATH and poses as `node` there. */
+const DENO_AS_NODE = "/node_compat_bin";
+
 /** The folders of a PATH that no command could have written to. */
 export function searchPath(path: string, roots: string[]): string[] {
   return [...new Set(path.split(":"))].filter((folder) =>
-    folder.startsWith("/") && !roots.some((root) => isWithin(realPathOf(folder), root))
+    folder.startsWith("/") && !folder.endsWith(DENO_AS_NODE) &&
+    !roots.some((root) => isWithin(realPathOf(folder), root))
   );
 }
 
@@ -25,7 +29,8 @@ export function interpreterOf(program: string): string[] {
   using file = Deno.openSync(program);
   const bytes = new Uint8Array(256);
   const start = new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
-  return /^#!(.*)/.exec(start)?.[1]!.trim().split(/\s+/) ?? (start.includes("\0") ? [] : ["sh"]);
+  if (start.startsWith("#!")) return start.slice(2).split("\n")[0]!.trim().split(/\s+/);
+  return start.includes("\0") ? [] : ["sh"];
 }
 
 export function isInSystem(path: string): boolean {

@@ -9,7 +9,7 @@ export const TOKENS = Object.entries({
   openai: ["sk-proj-", some(100)],
   openaiOld: ["sk-", some(48)],
   openrouter: ["sk-or-v1-", some(64, "hex")],
-  docker: ['{"auth": "', some(40), '"}'],
+  dockerLogin: ['{"auth": "', some(40), '"}'],
   kubernetes: ["client-key-data: ", some(80)],
   netrc: ["machine example.com login ada password ", some(12)],
   bareBearer: ["Bearer ", some(40)],

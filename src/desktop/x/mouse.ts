@@ -8,6 +8,8 @@ export type Point = { x: number; y: number };
 const WHEEL = { up: 4, down: 5, left: 6, right: 7 };
 /** Toolkits tell a drag from a click by the motion between press and release. */
 const DRAG = { steps: 10, stepMs: 12 };
+const FIRST_BUTTON_MASK = 0x100;
+const RELEASE_MS = 1000;
 
 export class Mouse {
   readonly #held = new Set<number>();
@@ -27,14 +29,20 @@ export class Mouse {
   }
 
   click(at: Point | undefined, button: number, times: number, signal: AbortSignal): Promise<void> {
-    return this.display.inTurn(signal, () => {
+    return this.display.inTurn(signal, async () => {
       if (at) this.#moveTo(at);
-      this.#click(button, times);
+      for (let done = 0; done < times; done++) {
+        this.#click(button, 1);
+        await this.#released(button);
+      }
     });
   }
 
   hold(button: number, isDown: boolean, signal: AbortSignal): Promise<void> {
-    return this.display.inTurn(signal, () => this.#set(button, isDown));
+    return this.display.inTurn(signal, async () => {
+      this.#set(button, isDown);
+      if (!isDown) await this.#released(button);
+    });
   }
 
   drag(from: Point, to: Point, button: number, signal: AbortSignal): Promise<void> {
@@ -51,6 +59,7 @@ export class Mouse {
       }
       await sleep(DRAG.stepMs, signal);
       this.#set(button, false);
+      await this.#released(button);
     });
   }
 
@@ -64,6 +73,14 @@ export class Mouse {
   /** No button stays down once the agent no longer has the controls. */
   releaseAll(): Promise<void> {
     return this.display.inTurn(undefined, () => this.#held.forEach((button) => this.#set(button, false)));
+  }
+
+  /** The window manager holds a click back to focus its window. A move made meanwhile would take the click along. */
+  async #released(button: number): Promise<void> {
+    for (const deadline = performance.now() + RELEASE_MS; performance.now() < deadline; await sleep(1)) {
+      const { keyMask } = await this.display.ask<{ keyMask: number }>("QueryPointer", this.display.root);
+      if (!(keyMask & FIRST_BUTTON_MASK << (button - 1))) return;
+    }
   }
 
   #moveTo(point: Point): void {
