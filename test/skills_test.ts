@@ -35,7 +35,7 @@ Deno.test("a skill loads as people write it, and every one that is skipped is li
   const good = {
     colon: [skill("colon", "Use when: x fails"), "Use when: x fails"],
     mixed: [skill("mixed", "Use when: x fails", "metadata:\n  a: [1]\n"), "Use when: x fails"],
-    hash: [skill("hash", "For issue #12", "metadata:\n  a: 1\n"), "For issue #12"],
+    hash: [skill("hash", "For room #12", "metadata:\n  a: 1\n"), "For room #12"],
     wrapped: [skill("wrapped", "**Use** it\n  Triggers: foo"), "**Use** it Triggers: foo"],
     leading: [skill("leading", '"Deploy" the app'), '"Deploy" the app'],
     quoted: [skill("quoted", '"A: b"'), "A: b"],
