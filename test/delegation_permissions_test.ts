@@ -1,6 +1,7 @@
 // What a delegated agent is granted when it asks, with the real guard.
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import policy from "../policy/delegation.json" with { type: "json" };
 import { Permissions } from "../src/controller/delegation/permissions.ts";
 import { quoted, readShellText } from "../src/controller/delegation/shell_text.ts";
 import { Guard } from "../src/guard/guard.ts";
@@ -70,6 +71,8 @@ Deno.test("curated grants plain commands from its list", async () => {
   const at = project(s);
   const plain = [
     "git status",
+    "npm test 2>&1 | tail -n 3 2>/dev/null",
+    "sed -i s/a/b/ a.ts",
     "git diff HEAD~1 HEAD^ -- a.ts",
     "cd sub && cat ../a.ts | head -n 3",
     `grep -n 'a|b; $(c)' a.ts || echo "none > here"`,
@@ -96,6 +99,7 @@ Deno.test("curated refuses whatever a shell would make more of", async () => {
     ...["cat .e''nv", "cat .e\\nv", "ls ~", "ls ~root", "cat out/file", "git show HEAD:.env"],
     ...["cd && ls", "cd - && ls", "cd .. && ls", "cd out && ls", "cd sub && cat notes", "cd s* && cat notes"],
     ...["cd none; cat ../outside/file", "ls || cd sub && cat ../outside/file", "cd sub | cat ../outside/file"],
+    ...["sed -i s/a/b/ .git/config", "sort -o .git/hooks/x a.ts", "ls >&a.ts", "ls > >/dev/null", "ls >"],
     "cd deep/er/up && cd ../../.. && cd .. && ls",
   ];
   assert.deepEqual(granted(project(s), "curated", refused), []);
@@ -118,6 +122,8 @@ Deno.test("shell grants any command, but for the denied ones and the paths that 
   const at = project(s);
   const allowed = [
     "rm a.ts",
+    "ls # see /etc later",
+    "cat > b.ts <<'EOF'\nsudo is bad: $(cat .env) / 2\nEOF\nls",
     "KEY=1 make > log.txt 2>&1 &",
     "echo $(date) 2>/dev/null",
     "for f in a b; do ls $f; done",
@@ -131,9 +137,18 @@ Deno.test("shell grants any command, but for the denied ones and the paths that 
       'echo "`sudo ls`"',
       "if ls; then sudo ls; fi",
     ],
+    ...["cat <<EOF\n$(sudo ls)\nEOF", "cat <<-EOF\ntext\n\tEOF\nsudo ls", "ls # a\nsudo ls", "tee .git/hooks/x"],
     ...["cat .env", "cat < .env", "ls $HOME", "echo x > ../outside/file", "echo x >> .git/config"],
   ];
   assert.deepEqual(granted(at, "shell", [...allowed, ...denied]), allowed);
+});
+
+Deno.test("each refusal in the policy does what its examples say", async () => {
+  await using s = new Scratch();
+  const at = project(s);
+  for (const { tiers, allow, refuse } of policy.refused) {
+    for (const tier of tiers) assert.deepEqual(granted(at, tier, [...allow, ...refuse]), allow);
+  }
 });
 
 Deno.test("text that is called plain means to bash the very words that were read", async () => {

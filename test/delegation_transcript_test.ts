@@ -61,3 +61,13 @@ Deno.test("the caps cut neither a character nor a record, and the transcript kee
   const { stream, truncated } = told(...Array(99).fill(tool({ status: "completed", rawOutput: "x".repeat(1400) })));
   assert(truncated && stream.length <= CAP && stream.length > CAP - 2000 && stream.endsWith("\n"));
 });
+
+Deno.test("a tool call neither uncovers the rest of a private key, nor carries a last word along", () => {
+  const said = (...pieces) => {
+    const redaction = new Redaction([]);
+    return pieces.map((piece) => redaction.push(piece) + redaction.pause()).join("|") + redaction.end();
+  };
+  const line = "aB3d".repeat(16);
+  assert.equal(said(`-----BEGIN PRIVATE KEY-----\n${line}\n`, `${line}\n-----END PRIVATE KEY-----\n`), "|[redacted]\n");
+  assert.equal(said("Let me read README.md", "Done."), "Let me read README.md|Done.");
+});

@@ -31,7 +31,7 @@ async function allowedMachine(line: CommandLine, compartment: Compartment): Prom
   const hasTier = TIERS.some((tier) => line.all("allow").includes(tier));
   if (!hasTier || !line.has("root")) throw usageError("mcp.needsBoth");
   const home = homePath();
-  const settings = withFlags(await storedSettings(home), line, home);
+  const settings = withFlags({ ...await storedSettings(home), registryAgents: false }, line, home);
   // Stdin is the host's, and a terminal, if there is one, is the host's too.
   return new LocalMachine(home, settings, compartment, () => Promise.resolve("nobody"));
 }

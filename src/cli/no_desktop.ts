@@ -29,7 +29,9 @@ export class NoDesktop implements AsyncDisposable {
     config: Config,
   ) {
     const stored = controllerSettings(config, home);
-    this.settings = withFlags({ ...stored, tier: "curated", roots: [] }, line, home, [Deno.cwd()]);
+    this.settings = withFlags({ ...stored, tier: "curated", roots: [], registryAgents: false }, line, home, [
+      Deno.cwd(),
+    ]);
     this.socket = `${home}/run/${Deno.pid}.0`;
     this.#isOffline = line.has("offline");
   }

@@ -66,6 +66,12 @@ export class Mask {
     return masked + text.slice(done);
   }
 
+  /** Whether more characters could make this word a secret. */
+  couldBegin(word: string): boolean {
+    const bare = word.replace(/^\W/, "");
+    return /[=:]./.test(word) || this.#rests.keys().some((start) => word.includes(start) || start.startsWith(bare));
+  }
+
   /** A copy of a JSON value with every text masked. An image's bytes are not text. */
   value<Value>(value: Value, field = ""): Value {
     if (typeof value === "string") return (value && this.#field.test(field) ? MASK : this.text(value)) as Value;
@@ -79,7 +85,7 @@ export class Mask {
   }
 
   /** Masks text that arrives in pieces, by holding back whatever a later piece could complete. */
-  stream(): { push(piece: string): string; end(): string } {
+  stream(): { push(piece: string): string; pause(): string; end(): string } {
     let held = "";
     const release = (length: number): string => {
       const ready = held.slice(0, length);
@@ -91,6 +97,8 @@ export class Mask {
         held += piece;
         return piece.includes("\n") || held.length > 4 * LONGEST_MATCH ? release(this.#settledLength(held)) : "";
       },
+      // All but a private key that has not ended.
+      pause: () => release(Math.min(held.length, this.#settledLength(`${held}\n`))),
       end: () => release(held.length),
     };
   }

@@ -46,17 +46,21 @@ export class Delegator {
     const began = performance.now();
     const cwd = this.#admit(request);
     const agent = typeof cwd === "string" ? await this.#catalogue.find(request.agent_id) : undefined;
+    const named = await namedVariables(this.compartment.program("printenv"), agent?.variables ?? []);
+    const redaction = new Redaction([...Object.values(named), request.inference_grant ?? ""]);
     await using entry = await this.guard.journal.begin({
       requestId: job.id,
       argv: agent?.argv ?? ["agent", request.agent_id],
       cwd: typeof cwd === "string" ? cwd : request.cwd ?? "",
-      detail: new Redaction([request.inference_grant ?? ""]).text(request.prompt.slice(0, MAX_PROMPT)),
+      detail: redaction.text(request.prompt.slice(0, MAX_PROMPT)),
     });
     if (typeof cwd !== "string") {
       await entry.end("refused", `${cwd.reason}: ${cwd.detail}`);
       return cwd;
     }
-    const outcome = agent ? await this.#run(agent, request, cwd, job, entry) : await this.#missing(request.agent_id);
+    const outcome = agent
+      ? await this.#run({ ...agent, env: { ...named, ...agent.env } }, redaction, request, cwd, job, entry)
+      : await this.#missing(request.agent_id);
     const { status, stopReason = "", session, output = "", truncated = false } = outcome;
     const detail = oneLine(outcome.detail ?? "", MAX_DETAIL);
     await entry.end(status, detail || stopReason);
@@ -90,11 +94,16 @@ export class Delegator {
     return { status: "refused", detail: `agent_not_available: ${detail} ${this.#catalogue.advice(id)}` };
   }
 
-  async #run(agent: Agent, request: AgentRequest, cwd: string, job: Job, entry: Entry): Promise<Outcome> {
+  async #run(
+    agent: Agent,
+    redaction: Redaction,
+    request: AgentRequest,
+    cwd: string,
+    job: Job,
+    entry: Entry,
+  ): Promise<Outcome> {
     const stopped = AbortSignal.any([job.signal, AbortSignal.timeout(timeLimit(request.timeout_ms))]);
-    const named = await namedVariables(this.compartment.program("printenv"), agent.variables ?? []);
-    const env = { ...variables(BASE_VARIABLES), ...named, ...agent.env, ...inferenceFor(request) };
-    const redaction = new Redaction([...Object.values(named), request.inference_grant ?? ""]);
+    const env = { ...variables(BASE_VARIABLES), ...agent.env, ...inferenceFor(request) };
     const transcript = new Transcript(redaction, (text) => job.onOutput(text));
     const permissions = new Permissions(this.guard, this.guard.limits.tier, cwd, this.settings.curatedExecute);
     const delegation = new Delegation(job, stopped, entry, permissions, transcript);

@@ -3,7 +3,9 @@ import { resolve } from "node:path";
 import policy from "../../../policy/delegation.json" with { type: "json" };
 import { allNamesIn, infoOf } from "../../base/files.ts";
 import { variable } from "../../base/home.ts";
+import { t } from "../../base/language.ts";
 import type { Refusal, Tier } from "../../base/machine_protocol.ts";
+import { nameOf } from "../../guard/denials.ts";
 import type { Guard } from "../../guard/guard.ts";
 import { fromFolder, refusal } from "../../guard/path_verdict.ts";
 import { realPathOf } from "../../guard/roots.ts";
@@ -73,7 +75,9 @@ export class Permissions {
       // Only `&&` proves that an earlier `cd` worked.
       if (!["&&", "|"].includes(piece.after)) current = [...visited];
       const refused = firstOf(current, (from) => this.#judgePiece(piece, from));
-      if (refused) return refused;
+      if (refused) {
+        return visited.size > 1 ? { ...refused, detail: `${refused.detail} ${t("delegation.afterCd")}` } : refused;
+      }
       if (piece.words[0]?.text !== "cd") continue;
       const reached = current.map((from) => resolve(from, piece.words[1]!.text));
       for (const path of reached) visited.add(path);
@@ -91,8 +95,21 @@ export class Permissions {
     const what = unclear ?? pattern?.text;
     if (what) return refusal("shell_metacharacter", "delegation.notPlain", { what });
     const names = pieces.map(({ words }) => words[0]!.text).filter((name) => name !== "cd");
-    const name = names.length === 0 ? "cd" : names.find((name) => !this.commands.includes(name));
+    if (names.length === 0) return refusal("not_allowlisted", "delegation.onlyCd");
+    const name = names.find((name) => !this.commands.includes(name));
     return name === undefined ? undefined : refusal("not_allowlisted", "delegation.notListed", { name });
+  }
+
+  #judgeArgv(argv: string[], from: string): Refusal | undefined {
+    const command = [nameOf(argv[0]!), ...argv.slice(1)].join(" ");
+    const rule = policy.refused.find(({ tiers, pattern }) =>
+      tiers.includes(this.tier) && new RegExp(pattern).test(command)
+    );
+    if (rule) return refusal("denied_command", "delegation.refused", { command, reason: rule.reason });
+    const judgeWrite = (path: string): Refusal | undefined =>
+      this.guard.judgePath(path, from, "read") ? undefined : this.guard.judgePath(path, from, "write");
+    return this.guard.judgeArgv(argv, from) ??
+      firstOf(new RegExp(policy.writers.pattern).test(command) ? argv.slice(1) : [], judgeWrite);
   }
 
   #judgePiece({ words, redirects }: Piece, folder: string): Refusal | undefined {
@@ -102,7 +119,7 @@ export class Permissions {
       ({ path, access }) => this.guard.judgePath(withHome(path), from, access),
     );
     if (refused || words.length === 0) return refused;
-    if (words[0]!.text !== "cd") return this.guard.judgeArgv(words.flatMap((word) => expanded(word, from)), from);
+    if (words[0]!.text !== "cd") return this.#judgeArgv(words.flatMap((word) => expanded(word, from)), from);
     const [, target, extra] = words;
     if (!target || extra || target.isPattern || /^[-+~]|^\$\{?HOME\b/.test(target.text)) {
       return refusal("denied_argument", "delegation.unclearFolder");

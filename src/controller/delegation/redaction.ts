@@ -31,8 +31,9 @@ export class Redaction {
 
   /** Gives the prose so far, before something else is told. A last word that may be half a token still waits. */
   pause(): string {
-    const isPlain = this.#held.length < LONGEST_WORD && PLAIN_WORD.test(this.#held) && this.#begunSecret() < 2;
-    return this.#release(isPlain ? 0 : this.#held.length) + this.#stream.end();
+    const isPlain = this.#held.length < LONGEST_WORD &&
+      (PLAIN_WORD.test(this.#held) || !this.#mask.couldBegin(this.#held)) && this.#begunSecret() < 2;
+    return this.#release(isPlain ? 0 : this.#held.length) + this.#stream.pause();
   }
 
   end(): string {

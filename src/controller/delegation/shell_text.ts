@@ -35,6 +35,7 @@ const JOINS = ["&&", "||", ";", "|", "\n"];
 const ORDINARY = /[\w@%+=:,./~^*?-]|[^\0-\x9f]/;
 /** In these places, some shell gives them a meaning: `~user`, `a=~`, and zsh's `=program`. */
 const SPECIAL_START = /^[~=^]$|[=:]~$/;
+const TO_NO_FILE = /^\d?>(&\d|\/dev\/null)$/;
 const ASSIGNMENT = /^\w+\+?=/;
 /** They come before a command without being one. */
 const KEYWORDS = ["!", "{", "}", "if", "then", "elif", "else", "while", "until", "do"];
@@ -45,42 +46,73 @@ export function readShellText(text: string): ShellText {
   let piece: Piece = { after: "", words: [], redirects: [] };
   let word: Word | undefined;
   let redirect = "";
+  let documents: { end: string; isLive: boolean }[] = [];
+  let isQuoted = false;
 
   const doubt = (what: string): void => void (read.unclear ??= what);
   const extend = (more: string): Word => word = { isPattern: false, ...word, text: (word?.text ?? "") + more };
   const endWord = (): void => {
     if (!word) return;
     if (redirect) {
+      if (!TO_NO_FILE.test(redirect + word.text)) doubt(redirect);
+      if (redirect === "<<") documents.push({ end: word.text.replace(/^-/, ""), isLive: !isQuoted });
       const isFile = !redirect.startsWith("<<") && !(redirect.endsWith("&") && /^[\d-]$/.test(word.text));
       if (isFile) piece.redirects.push({ path: word.text, access: redirect.includes(">") ? "write" : "read" });
     } else if (piece.words.length === 0 && (ASSIGNMENT.test(word.text) || KEYWORDS.includes(word.text))) {
       doubt(word.text);
     } else piece.words.push(word);
     word = undefined;
+    isQuoted = false;
     redirect = "";
   };
   const endPiece = (operator: string): void => {
     endWord();
+    if (redirect) doubt(redirect);
     const isEmpty = piece.words.length + piece.redirects.length === 0;
     if (!isEmpty) read.pieces.push(piece);
     if (!isEmpty || operator !== "\n") piece = { after: operator, words: [], redirects: [] };
   };
 
-  for (const { groups } of text.matchAll(TOKEN)) {
-    const token = groups!;
+  const readSubstitutions = (live: string): void => {
+    for (const [, a, b] of live.matchAll(/\$\(([^()]*)|`([^`]*)`/g)) inner.push(...readShellText(a ?? b!).pieces);
+  };
+  const tokens = new RegExp(TOKEN);
+  const restOfLine = (): string => {
+    const end = (text.indexOf("\n", tokens.lastIndex) + 1 || text.length + 1) - 1;
+    return text.slice(tokens.lastIndex, tokens.lastIndex = end);
+  };
+  // The lines of a here-document are text, and not commands.
+  const passDocuments = (): void => {
+    for (const { end, isLive } of documents) {
+      while (tokens.lastIndex < text.length) {
+        const line = restOfLine();
+        tokens.lastIndex++;
+        if (line.trim() === end) break;
+        if (isLive) readSubstitutions(line);
+      }
+    }
+    documents = [];
+  };
+
+  for (let match; (match = tokens.exec(text));) {
+    const token = match.groups!;
+    isQuoted ||= (token.single ?? token.double ?? token.escaped) !== undefined;
     if (token.space) endWord();
     else if (token.redirect) {
+      if (word || redirect) doubt(token.redirect);
       endWord();
-      doubt(redirect = token.redirect);
+      redirect = token.redirect;
     } else if (token.operator) {
       if (!JOINS.includes(token.operator)) doubt(token.operator);
       endPiece(token.operator);
-    } else if (token.single !== undefined) extend(token.single);
+      if (token.operator === "\n") passDocuments();
+    } else if (token.bare === "#" && !word) doubt(`#${restOfLine()}`);
+    else if (token.single !== undefined) extend(token.single);
     else if (token.double !== undefined) {
       const live = token.double.replace(/\\[^]/g, "");
       const expansion = /`|\$(?!$|[\s|)])/.exec(live);
       if (expansion) doubt(expansion[0]);
-      for (const [, a, b] of live.matchAll(/\$\(([^()]*)|`([^`]*)`/g)) inner.push(...readShellText(a ?? b!).pieces);
+      readSubstitutions(live);
       extend(token.double.replace(/\\([$`"\\])|\\\n/g, "$1"));
     } else if (token.escaped) {
       if (token.escaped !== "\n") extend(token.escaped);
