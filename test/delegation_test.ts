@@ -165,3 +165,15 @@ Deno.test("a paired server hears the session and then the records, and its grant
   assert.deepEqual([first.event, first.session_id], ["session", mine.session_id]);
   assert.equal(mine.text, `\x1eN\x1f${btoa("model: small, effort: low, mode: agent")}\x1finfo\n${mine.output}`);
 });
+
+Deno.test("an agent and what it started do not outlive a controller that is killed", async () => {
+  await using s = new Scratch();
+  const { server, up } = await connected(s, { agents: { mine: testAgent() } });
+  const [pids, ready] = [`${s.dir}/pids`, `${s.dir}/ready`];
+  const prompt = steps({ deaf: true, orphan: pids }, { touch: ready }, { waitFor: `${s.dir}/never` });
+  server.send("agent", { request_id: "1", agent_id: "mine", prompt });
+  await eventually(() => exists(ready));
+  assert(pidsIn(pids).every(isAlive));
+  await up.kill();
+  await eventually(() => !pidsIn(pids).some(isAlive));
+});

@@ -58,8 +58,8 @@ Deno.test("an agent uses a paired machine through a hub, within its guard and th
   await test.step("the hub is killed in mid-delegation, and the whole result still comes", async () => {
     const [begun, hubIsDead, saidMore, hubIsBack] = ["a", "b", "c", "d"].map((name) => `${root}/${name}`);
     const prompt = steps(
-      { say: "before ", times: 500, touch: begun, waitFor: hubIsDead },
-      { say: "during ", times: 500, touch: saidMore, waitFor: hubIsBack },
+      { say: "before ".repeat(14), times: 500, touch: begun, waitFor: hubIsDead },
+      { say: "during ".repeat(14), times: 500, touch: saidMore, waitFor: hubIsBack },
       { say: "after" },
     );
     const asked = ask(s, onLaptop("machine_delegate", { agent_id: "coder", prompt }));
@@ -73,7 +73,7 @@ Deno.test("an agent uses a paired machine through a hub, within its guard and th
     const { code, results, denials } = await asked;
     assert.deepEqual([code, ...denials], [0, undefined]);
     const { status, output } = JSON.parse(results[0].content[0].text);
-    assert.deepEqual([status, output], ["completed", `${"before ".repeat(500)}${"during ".repeat(500)}after`]);
+    assert.deepEqual([status, output], ["completed", `${"before ".repeat(7000)}${"during ".repeat(7000)}after`]);
     assert.equal((await journal()).filter(({ outcome }) => outcome === "completed").length, 1);
   });
 

@@ -223,3 +223,13 @@ Deno.test("doctor says whether up would start", async () => {
   assert.match((await pairing()).detail, /chmod 600/);
   assert.deepEqual(server.asked, []);
 });
+
+Deno.test("a stored root that is missing or relative is named with its setting", async () => {
+  await using s = new Scratch();
+  s.folder("project");
+  for (const root of [`${s.dir}/gone`, "project"]) {
+    s.config({ controller: { roots: [root] } });
+    const { code, stderr } = await s.warrant(["probe"]);
+    assert(code === 1 && stderr.startsWith(root) && stderr.includes("controller.roots"), stderr);
+  }
+});

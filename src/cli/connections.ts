@@ -61,7 +61,11 @@ export class Connections implements AsyncDisposable {
 
   async planHub(): Promise<void> {
     const socket = hubSocket(this.home);
-    if (socket === this.socket || !infoOf(socket) || await tryToOpen(socket)) return;
+    if (socket === this.socket) return;
+    if (!infoOf(socket) || await tryToOpen(socket)) {
+      const isMissed = infoOf(socket) || (!this.hasDesktop && infoOf(`${this.home}/hub.db`));
+      return isMissed ? narrate(t("machines.hubDown"), "yellow") : undefined;
+    }
     if (this.settings.offline) narrate(t("machines.hubOffline"), "yellow");
     else this.hub = socket;
   }

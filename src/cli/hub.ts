@@ -55,6 +55,9 @@ function approve(home: string, line: CommandLine, compartment: Compartment): voi
   const machine = store.approve(code);
   if (line.has("json")) printJson(machine);
   else print(t("hub.approved", { ...machine, roots: machine.roots.join(", ") || "-" }));
+  for (const id of store.idsOf(machine.name).filter((id) => id !== machine.id)) {
+    narrate(t("hub.sameName", { id }), "yellow");
+  }
 }
 
 async function machines(home: string, line: CommandLine, compartment: Compartment): Promise<void> {

@@ -11,9 +11,9 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const entries = await askReader(compartment, "journal", line.count("limit", 1) ?? 20);
   if (line.has("json")) return printJson(entries);
   if (entries.length === 0) return narrate(t("journal.empty"));
-  print(table(entries.map(({ at, outcome, argv, detail }) => [
-    at.replace(/\.\d+/, ""),
-    outcome,
-    `${oneLine(commandText(argv), 100)}${detail && `  (${oneLine(detail, 100)})`}`,
-  ])));
+  print(table(entries.map(({ at, requestId, outcome, argv, prompt, detail }) => {
+    const what = prompt === undefined ? commandText(argv) : `agent: ${prompt}`;
+    const id = oneLine(requestId.replace(/^exec-/, ""), 64).slice(0, 8);
+    return [at.replace(/\.\d+/, ""), id, outcome, `${oneLine(what, 100)}${detail && `  (${oneLine(detail, 100)})`}`];
+  })));
 }

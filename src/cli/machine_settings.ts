@@ -1,5 +1,6 @@
 // The limits in force: those that are stored, under those on the command line.
-import { readConfig } from "../base/config.ts";
+import { configPath, readConfig } from "../base/config.ts";
+import { asFailure, failure } from "../base/failure.ts";
 import { absolute, variable } from "../base/home.ts";
 import { type Tier, TIERS } from "../base/machine_protocol.ts";
 import { type ControllerSettings, controllerSettings } from "../controller/settings.ts";
@@ -22,8 +23,18 @@ export function withFlags(
   const allowed = line.allOf("allow", [...TIERS, REGISTRY_AGENTS]);
   const tier = allowed.findLast((word): word is Tier => word !== REGISTRY_AGENTS) ?? stored.tier;
   const named = [line.all("root"), stored.roots, fallbackRoots].find((roots) => roots.length > 0) ?? [];
-  const paths = named.map((root) => absolute(root.replace(/^~(?=\/|$)/, () => variable("HOME") ?? "~")));
+  const approve = (root: string): string[] => {
+    const path = root.replace(/^~(?=\/|$)/, () => variable("HOME") ?? "~");
+    try {
+      // It would mean another folder wherever Warrant is started.
+      if (named === stored.roots && !path.startsWith("/")) throw failure("controller.relativeRoot", { path });
+      return approvedRoots([absolute(path)], tier === "shell", home);
+    } catch (error) {
+      if (named !== stored.roots) throw error;
+      throw failure("controller.storedRoot", { reason: asFailure(error).message, path: configPath(home) });
+    }
+  };
   // The first root is the default working directory, so their order is kept.
-  const roots = [...new Set(paths.flatMap((path) => approvedRoots([path], tier === "shell", home)))];
+  const roots = [...new Set(named.flatMap(approve))];
   return { ...stored, tier, roots, registryAgents: stored.registryAgents || allowed.includes(REGISTRY_AGENTS) };
 }

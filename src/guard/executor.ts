@@ -63,3 +63,18 @@ export async function namedVariables([program]: string[], names: string[]): Prom
   }));
   return Object.fromEntries(entries.flat());
 }
+
+/** Until disposed of, has a child's group ended should Warrant itself be killed, which closes the watcher's input. */
+export function tieToUs([shell]: string[], child: Deno.ChildProcess): Disposable {
+  const watcher = start({
+    argv: [shell!, "-c", 'read _; kill -s KILL -- "-$0"', `${child.pid}`],
+    env: {},
+    stdin: "piped",
+  });
+  return {
+    [Symbol.dispose]: () => {
+      endGroup(watcher);
+      void watcher.status.then(() => watcher.stdin.close()).catch(() => {});
+    },
+  };
+}

@@ -13,6 +13,9 @@ import { type Answer, type Call, Denied, type ServedTool, servedTool } from "./s
 
 /** Well above what a controller sends, so it only bounds one that misbehaves. */
 const MAX_OUTPUT = 1 << 18;
+/** A controller's stream stops at 131,072 characters, or a record short of that. */
+const SURELY_WHOLE_STREAM = 124_000;
+const KEPT_END = 16_000;
 const MAX_NAMED = 20;
 /** The one-line records about tools and notes that a delegation's stream has among its prose. */
 // deno-lint-ignore no-control-regex
@@ -95,7 +98,7 @@ export const MACHINE_TOOLS: ServedTool<Machines>[] = [
       const job = new Collecting(call);
       const exit = await (await reach(machines, machine, call)).delegate(request, job);
       if (isRefusal(exit)) return refused(exit);
-      const whole = { ...exit, output: exit.output || job.output.replace(RECORDS, "") };
+      const whole = { ...exit, ...wholeOutput(exit, job.output) };
       const known = Object.entries(whole).filter(([, value]) => value !== "" && value !== false);
       const isAbsent = exit.detail.startsWith("agent_not_available");
       return {
@@ -105,6 +108,14 @@ export const MACHINE_TOOLS: ServedTool<Machines>[] = [
     },
   }),
 ];
+
+/** An exit must fit in one frame, and loses its middle for that. The stream has the middle, but may lack the end. */
+function wholeOutput({ output, truncated }: AgentExit, stream: string): Pick<AgentExit, "output" | "truncated"> {
+  const prose = stream.replace(RECORDS, "");
+  if (output && !(truncated && prose.length > output.length)) return { output, truncated };
+  if (stream.length < SURELY_WHOLE_STREAM) return { output: prose, truncated: truncated && !output };
+  return { output: `${prose}\n[…]\n${output.slice(-KEPT_END).toWellFormed()}`, truncated: true };
+}
 
 /** A job that keeps its output. */
 class Collecting implements Job {
@@ -134,7 +145,9 @@ async function reach(machines: Machines, named: string | undefined, { isRepeat, 
   const meant = byId ? [byId] : all.filter(({ name }) => named === undefined || name === named);
   if (meant.length === 1) return machines.reach(meant[0]!.id, isRepeat);
 
-  const listed = (meant.length > 0 ? meant : all).slice(0, MAX_NAMED).map(({ id, name }) => `${id} (${name})`);
+  const listed = (meant.length > 0 ? meant : all).slice(0, MAX_NAMED).map(({ id, name, online }) =>
+    `${id} (${name}${online ? "" : ", offline"})`
+  );
   const problem = meant.length > 1 ? "Give `machine` as one of these ids" : "There is no such machine. There are";
   // The first try may have reached a machine that can no longer be told apart, or is no longer paired.
   const denial = isRepeat ? "disconnected" : all.length > 0 ? "bad_arguments" : "unavailable";

@@ -29,7 +29,7 @@ export class Delegation {
 
   async run(compartment: Compartment, launch: Launch, turn: Turn): Promise<Ending> {
     this.stopped.throwIfAborted();
-    await using agent = startAgent(launch);
+    await using agent = startAgent(launch, compartment.program("/bin/sh"));
     const worker = compartment.startWorker("acp-client", {});
     const done = worker.run(turn, this.#requests(agent)).then((ending) => Ending.parse(ending))
       .catch((error): Ending => ({ status: "failed", detail: reasonOf(error) }));
@@ -70,9 +70,9 @@ export class Delegation {
   }
 }
 
-function startAgent(launch: Launch): AgentProcess {
+function startAgent(launch: Launch, shell: string[]): AgentProcess {
   try {
-    return new AgentProcess(launch);
+    return new AgentProcess(launch, shell);
   } catch (error) {
     throw failure("delegation.cannotStart", { program: launch.argv[0]!, reason: reasonOf(error) });
   }
