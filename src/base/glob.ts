@@ -4,10 +4,12 @@ export function matchesName(pattern: string, name: string): boolean {
   return pattern.startsWith("*") ? name.endsWith(pattern.slice(1)) : name === pattern;
 }
 
-/** The same patterns as one expression, for many names. Letter case is ignored, as some file systems ignore it. */
-export function anyOfNames(patterns: string[]): RegExp {
-  const sources = patterns.map((pattern) => pattern.replaceAll(".", "\\.").replace("*", "[^]*"));
-  const ends = sources.filter((source) => source.startsWith("[^]*")).map((source) => source.slice(4));
-  const wholes = sources.filter((source) => !source.startsWith("[^]*"));
-  return new RegExp(`^(?:${wholes.join("|")})$${ends.length > 0 ? `|(?:${ends.join("|")})$` : ""}`, "i");
+/** The same patterns, for many names. Letter case is ignored, as some file systems ignore it. */
+export function anyOfNames(patterns: string[]): Pick<RegExp, "test"> {
+  const either = (some: string[]): string => some.join("|").replaceAll(".", "\\.").replaceAll("*", "[^]*") || "(?!)";
+  // Apart, neither has to search through the name.
+  const whole = new RegExp(`^(?:${either(patterns.filter((pattern) => !pattern.startsWith("*")))})$`, "i");
+  const ends = patterns.filter((pattern) => pattern.startsWith("*")).map((pattern) => pattern.slice(1));
+  const end = new RegExp(`(?:${either(ends)})$`, "i");
+  return { test: (name) => whole.test(name) || end.test(name) };
 }

@@ -3,15 +3,16 @@ import { denoFlags, type WorkerName } from "./grants.ts";
 
 /**
  * Deno must not look around the working directory: a deno.json or package.json there is not ours. A small young
- * generation saves a run 7 MB, and costs it no time. Compiling eagerly puts every function in Deno's code
- * cache, which saves a run 8 ms for 3 MB. Without source positions, the first error would parse the bundle again (7 ms).
+ * generation saves a run 7 MB, and doing without V8's middle compiler 2 MB, and neither costs it time. Compiling eagerly
+ * puts every function in Deno's code cache, which saves a run 15 ms for 6 MB. Unless source positions are in that cache,
+ * the first error parses the bundle again (7 ms).
  */
 export const RUNTIME_FLAGS = [
   "--quiet",
   "--no-config",
   "--no-lock",
   "--no-npm",
-  "--v8-flags=--max-semi-space-size=1,--no-lazy,--no-enable-lazy-source-positions",
+  "--v8-flags=--max-semi-space-size=1,--no-maglev,--no-lazy,--no-enable-lazy-source-positions",
 ];
 
 /** Each is a file of its own beside the main one. */

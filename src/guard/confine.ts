@@ -13,6 +13,9 @@ import { CONFINEMENT, privateFoldersInSystem, systemMount } from "./sandbox.ts";
 /** Not the user's PATH, which may hold a folder that a sandbox has written to. */
 export const TRUSTED_PATH = "/usr/local/bin:/usr/bin:/bin";
 
+/** A whole /dev costs a millisecond more. */
+const FEW_DEVICES = ["/dev/null", "/dev/urandom"].flatMap((path) => ["--dev-bind", path, path]);
+
 export async function withBubblewrap(enclosure: Enclosure, program: string, rules: RootRules): Promise<Launch> {
   const { argv, cwd, env, mounts, network, isWritable } = enclosure;
   const veiled = [...policy.commands.veiled.filter(kindOf), ...privateFoldersInSystem(rules).filter(isInSystem)];
@@ -23,7 +26,14 @@ export async function withBubblewrap(enclosure: Enclosure, program: string, rule
     argv: [
       ...[program, ...CONFINEMENT, ...network ? [] : ["--unshare-net"]],
       ...policy.commands.system.flatMap(systemMount),
-      ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", ...veiled.flatMap((path) => ["--tmpfs", path])],
+      ...[
+        "--proc",
+        "/proc",
+        ...isWritable ? ["--dev", "/dev"] : FEW_DEVICES,
+        "--tmpfs",
+        "/tmp",
+        ...veiled.flatMap((path) => ["--tmpfs", path]),
+      ],
       ...mounted,
       ...["--remount-ro", "/", "--setenv", "PATH", env.PATH!, "--chdir", cwd, "--", ...argv],
     ],

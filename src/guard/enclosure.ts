@@ -48,12 +48,13 @@ export function planEnclosure(permit: Permit, around: Surroundings): Enclosure |
   const found = permit.sees === "contents" || permit.sees === "history" ? around.survey() : NOTHING_FOUND;
   const path = aliasAskedFor(permit, found, rules);
   if (path) return refusal("denied_argument", "guard.credential", { path });
+  const programs = programMounts(permit, around);
   const usesGit = permit.sees === "history" || permit.network;
   const mounts: Mount[] = [
     { path: userHome, access: "scratch" },
-    // Each mount costs a third of a millisecond, and git that only reads needs no user's name.
-    ...permit.sees === "history" && !isWritable ? [] : userMounts(userHome),
-    ...programMounts(permit, around),
+    // Each mount costs a third of a millisecond, and a program that only reads files needs no user's name.
+    ...found !== NOTHING_FOUND && !isWritable && programs.length === 0 ? [] : userMounts(userHome),
+    ...programs,
     ...permit.network ? policy.commands.online.filter(infoOf).map(reading) : [],
     ...(permit.settings ?? []).map((path) => `${userHome}/${path}`).filter(infoOf).map(reading),
     ...usesGit ? userGitMounts(userHome, isWritable ? roots : []) : [],

@@ -1,4 +1,5 @@
 // Searches approved roots for what a sandbox must cover.
+import { anyOfNames } from "../base/glob.ts";
 import { isWithin, kindOf, realPathOf, RootRefused, type RootRules } from "./roots.ts";
 
 export interface Survey {
@@ -21,15 +22,15 @@ interface Listing {
 
 /** A change within one tick of the file system's clock would leave the same stamp. */
 const SETTLED_MS = 2000;
-const GIT_NAMES = new Set(["objects", "refs", "HEAD", "config"]);
+const GIT_NAMES = /^(?:objects|refs|HEAD|config)$/;
 
 export class Surveyor {
   #known = new Map<string, Listing>();
-  readonly #readOnlyNames: Set<string>;
+  readonly #readOnlyNames: Pick<RegExp, "test">;
 
   /** One that `remembers` lists a folder again only when it has changed. */
   constructor(private readonly rules: RootRules, private readonly remembers: boolean) {
-    this.#readOnlyNames = new Set(rules.readOnlyNames);
+    this.#readOnlyNames = anyOfNames(rules.readOnlyNames);
   }
 
   survey(roots: string[]): Survey {
@@ -61,7 +62,7 @@ export class Surveyor {
     const path = `${folder}/${entry.name}`;
     const isHidden = isSpecial(entry) || this.rules.isCredential(entry.name, path);
     if (entry.isDirectory && !isHidden) folders.push(path);
-    if (!isHidden && !this.#readOnlyNames.has(entry.name)) return;
+    if (!isHidden && !this.#readOnlyNames.test(entry.name)) return;
     const target = entry.isSymlink ? realPathOf(path) : path;
     const kind = kindOf(target);
     if (!kind || kind.isSymlink || target === root) return;
@@ -86,8 +87,8 @@ export class Surveyor {
       for (const entry of Deno.readDirSync(folder)) {
         const { name } = entry;
         listing.size++;
-        if (GIT_NAMES.has(name)) gitNames.push(name);
-        if (isSpecial(entry) || this.#readOnlyNames.has(name) || this.rules.isCredential(name)) {
+        if (GIT_NAMES.test(name)) gitNames.push(name);
+        if (isSpecial(entry) || this.#readOnlyNames.test(name) || this.rules.isCredential(name)) {
           listing.marked.push(entry);
         } else if (entry.isDirectory) listing.folders.push(`${folder}/${name}`);
       }
