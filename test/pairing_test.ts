@@ -224,7 +224,7 @@ Deno.test("doctor says whether up would start", async () => {
   assert.deepEqual(server.asked, []);
 });
 
-Deno.test("a stored root that is missing or relative is named with its setting", async () => {
+Deno.test("a missing or relative stored root, and a misspelt key, are named", async () => {
   await using s = new Scratch();
   s.folder("project");
   for (const root of [`${s.dir}/gone`, "project"]) {
@@ -232,4 +232,6 @@ Deno.test("a stored root that is missing or relative is named with its setting",
     const { code, stderr } = await s.warrant(["probe"]);
     assert(code === 1 && stderr.startsWith(root) && stderr.includes("controller.roots"), stderr);
   }
+  s.config({ controller: { teir: "shell" } });
+  assert.match((await s.warrant(["policy"])).stderr, /does not use: teir/);
 });

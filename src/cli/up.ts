@@ -40,6 +40,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   if (!isSameOrigin(endpoint, settings.endpoint)) narrate(t("up.otherEndpoint", { endpoint }), "yellow");
   narrate(t("up.serving", { tier: settings.tier, roots: settings.roots.join(", ") || t("status.none") }));
   if (settings.tier === "shell" && !Deno.stdin.isTerminal()) narrate(t("up.nobodyThere"), "yellow");
+  if (settings.tier !== "probe") machine.guard.warmUp();
   await new Uplink(home, pairing, machine, compartment).serve(stop.signal);
   narrate(t("up.stopped"));
 }

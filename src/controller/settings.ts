@@ -2,7 +2,9 @@
 import * as z from "zod/mini";
 import { type Config, configPath } from "../base/config.ts";
 import { failure } from "../base/failure.ts";
+import { t } from "../base/language.ts";
 import { TIERS } from "../base/machine_protocol.ts";
+import { narrate } from "../base/output.ts";
 
 const Name = z.string().check(z.regex(/^[a-z0-9][a-z0-9._-]{0,63}$/));
 const Words = z.array(z.string());
@@ -28,12 +30,19 @@ export const ControllerSettings = z.looseObject({
   curatedExecute: z.optional(Words),
   curatedRun: z._default(z.record(Name, Words), {}),
   probePath: z.optional(z.string()),
+  // Checked where they are used.
+  claudeEnv: z.optional(z.unknown()),
+  registryUrl: z.optional(z.unknown()),
+  heartbeatSeconds: z.optional(z.unknown()),
 });
 
 export type ControllerSettings = z.infer<typeof ControllerSettings>;
 
 export function controllerSettings(config: Config, home: string): ControllerSettings {
   const { data, error } = ControllerSettings.safeParse(config.controller ?? {});
+  // A misspelt limit would leave its default in force.
+  const unknown = Object.keys(data ?? {}).filter((key) => !Object.hasOwn(ControllerSettings.shape, key));
+  if (unknown.length > 0) narrate(t("controller.unknownKeys", { keys: unknown.join(", ") }), "yellow");
   if (data) return data;
   const place = ["controller", ...error.issues[0]!.path].join(".");
   throw failure("controller.badSetting", { path: configPath(home), place });

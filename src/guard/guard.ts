@@ -83,8 +83,16 @@ export class Guard implements AsyncDisposable {
     return judgeAtEveryTier(argv, { roots: this.limits.roots, cwd, facts: this.#facts });
   }
 
-  /** What is to be covered in the roots now. */
-  survey(): Survey {
+  /** Spares the first request the search of the roots. A fault is left for that request to meet and report. */
+  warmUp(): void {
+    try {
+      this.#survey();
+    } catch {
+      return;
+    }
+  }
+
+  #survey(): Survey {
     // A root that has become a link would take the mount elsewhere.
     const moved = this.limits.roots.find((root) => realPathOf(root) !== root || !kindOf(root)?.isDirectory);
     if (moved) throw new RootRefused("notFolder", moved);
@@ -108,7 +116,7 @@ export class Guard implements AsyncDisposable {
     using placeholders = new DisposableStack();
     if (!permit.rule) { for (const root of this.limits.roots) placeholders.use(holdPlaceholders(root, true)); }
     const around = { roots: this.limits.roots, rules: this.#rules, folders: this.#facts.folders };
-    const enclosure = explainingRefusal(() => planEnclosure(permit, { ...around, survey: () => this.survey() }));
+    const enclosure = explainingRefusal(() => planEnclosure(permit, { ...around, survey: () => this.#survey() }));
     if (isRefusal(enclosure)) return enclosure;
     const { defaultMs, longestMs, outputCharacters: cap } = RULES.limits;
     const timeoutMs = Math.min(request.timeout_ms! > 0 ? request.timeout_ms! : defaultMs, longestMs);
