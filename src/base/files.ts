@@ -20,3 +20,7 @@ export function namesIn(folder: string): string[] {
 export function parentOf(path: string): string {
   return path.slice(0, path.lastIndexOf("/")) || "/";
 }
+
+export function lastNameOf(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}

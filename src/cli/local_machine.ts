@@ -7,12 +7,10 @@ import { LOCAL_MACHINE } from "../base/machine_calls.ts";
 import { isRefusal, type Job, type MachineListing, type Refusal } from "../base/machine_protocol.ts";
 import type { RequestTable } from "../base/monitored_worker.ts";
 import { Bell, within } from "../base/waiting.ts";
+import { PLATFORM } from "../controller/probe.ts";
 import type { ControllerSettings } from "../controller/settings.ts";
 import { ThisMachine } from "../controller/this_machine.ts";
-import { machineFacts } from "../guard/facts.ts";
 import type { Confirm } from "../guard/guard.ts";
-import { rootRules } from "../guard/root_rules.ts";
-import { judge } from "../guard/verdict.ts";
 import type { JobNews } from "../hub/local_messages.ts";
 
 const MAX_JOBS = 16;
@@ -55,16 +53,15 @@ export class LocalMachine implements AsyncDisposable {
   };
 
   constructor(
-    private readonly home: string,
+    home: string,
     settings: ControllerSettings,
     compartment: Compartment,
     confirm: Confirm,
     private readonly isOffline = false,
   ) {
     this.#machine = new ThisMachine(home, settings, compartment, confirm);
-    const platform = `${Deno.build.os}-${Deno.build.arch === "x86_64" ? "x64" : "arm64"}`;
     const { tier, roots } = settings;
-    this.listing = { id: LOCAL_MACHINE, name: LOCAL_MACHINE, platform, tier, roots, online: true };
+    this.listing = { id: LOCAL_MACHINE, name: LOCAL_MACHINE, platform: PLATFORM, tier, roots, online: true };
   }
 
   /** Ends the jobs that are still under way. */
@@ -96,8 +93,7 @@ export class LocalMachine implements AsyncDisposable {
 
   #usesNetwork(start: Start): boolean {
     if (start.kind !== "run") return start.kind === "delegate";
-    const { limits } = this.#machine.guard;
-    const verdict = judge(start.request, limits, machineFacts(limits.roots, rootRules(this.home)));
+    const verdict = this.#machine.guard.verdictOn(start.request);
     return !isRefusal(verdict) && verdict.network === true;
   }
 }

@@ -9,7 +9,7 @@ import { oneLine } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import { offerPinnedAdapter } from "../controller/delegation/offer.ts";
 import { Approval, PairingCode, type PairJob } from "../controller/link_messages.ts";
-import { ARCHITECTURE } from "../controller/probe.ts";
+import { PLATFORM } from "../controller/probe.ts";
 import { isSameOrigin, type Server, serverAt, startLink } from "../controller/server.ts";
 import type { ControllerSettings } from "../controller/settings.ts";
 import { removeToken, writeToken } from "../controller/token.ts";
@@ -35,7 +35,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   makePrivateFolder(home);
 
   const name = stored.machineName ?? Deno.hostname();
-  const application = { name, tier, platform: `${Deno.build.os}-${ARCHITECTURE}`, agent_version: VERSION, roots };
+  const application = { name, tier, platform: PLATFORM, agent_version: VERSION, roots };
   narrate(t("pair.asking", { name, endpoint: server.endpoint, tier, roots: roots.join(", ") }));
   const approval = await awaitApproval({ kind: "pair", server, application }, compartment);
 

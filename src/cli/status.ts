@@ -6,7 +6,7 @@ import { print, printJson, table } from "../base/output.ts";
 import { Catalogue } from "../controller/delegation/catalogue.ts";
 import { readToken } from "../controller/token.ts";
 import { isUp } from "../controller/up_lock.ts";
-import { journalFolder } from "../guard/journal.ts";
+import { journalFolder } from "../guard/journal_store.ts";
 import type { CommandLine } from "./flags.ts";
 import { storedSettings } from "./machine_settings.ts";
 

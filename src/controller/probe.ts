@@ -19,17 +19,19 @@ const MOST_AGENTS = 64;
 const MAX_REPORT_BYTES = 32_768;
 
 /** As Node spells it. */
-export const ARCHITECTURE: string = Deno.build.arch === "aarch64" ? "arm64" : "x64";
+const ARCHITECTURE = Deno.build.arch === "aarch64" ? "arm64" : "x64";
+export const PLATFORM: string = `${Deno.build.os}-${ARCHITECTURE}`;
 
 export async function probeMachine(
   roots: string[],
   agents: AcpAgent[],
   compartment: Compartment,
 ): Promise<ProbeReport> {
+  const folders = searchPath(variable("PATH") ?? "", roots);
   const lanes = Array.from({ length: AT_ONCE }, () => new Turnstile());
   const programs = await Promise.all([...CODING_AGENTS, ...TOOLCHAINS].map(async (name, index) => {
     using _turn = await lanes[index % AT_ONCE]!.enter();
-    return await describe(name, roots, compartment);
+    return await describe(name, folders, roots, compartment);
   }));
   return fitted({
     schema: "sarah.computer_probe.v1",
@@ -49,8 +51,12 @@ export async function probeMachine(
 }
 
 /** These run outside the sandbox, so neither they nor their interpreters may come from where a server can write. */
-async function describe(name: string, roots: string[], compartment: Compartment): Promise<FoundProgram> {
-  const folders = searchPath(variable("PATH") ?? "", roots);
+async function describe(
+  name: string,
+  folders: string[],
+  roots: string[],
+  compartment: Compartment,
+): Promise<FoundProgram> {
   const path = findProgram(name, "/", folders);
   const isOwners = path && !roots.some((root) => isWithin(realPathOf(path), root));
   if (!isOwners) return { name, present: false, path: "", version: "" };

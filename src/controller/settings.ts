@@ -9,7 +9,7 @@ import { narrate } from "../base/output.ts";
 const Name = z.string().check(z.regex(/^[a-z0-9][a-z0-9._-]{0,63}$/));
 const Words = z.array(z.string());
 
-export const AgentSettings = z.looseObject({
+const AgentSettings = z.looseObject({
   argv: Words.check(z.minLength(1)),
   env: z._default(Words, []),
   model: z.optional(z.string().check(z.regex(/^[A-Za-z0-9][\w.:/-]{0,127}$/))),

@@ -19,8 +19,12 @@ const FEW_DEVICES = ["/dev/null", "/dev/urandom"].flatMap((path) => ["--dev-bind
 export async function withBubblewrap(enclosure: Enclosure, program: string, rules: RootRules): Promise<Launch> {
   const { argv, cwd, env, mounts, network, isWritable } = enclosure;
   const veiled = [...policy.commands.veiled.filter(kindOf), ...privateFoldersInSystem(rules).filter(isInSystem)];
+  // A search passes an empty file by. A program that writes must not take what is hidden for empty, or git would
+  // commit the loss, so for that one it cannot be opened.
+  const needsEmptyFile = !isWritable && mounts.some(({ access }) => access === "hideFile");
+  const cover = needsEmptyFile ? await fileHolding("", rules.warrantHome) : "/dev/null";
   const mounted: string[] = [];
-  for (const mount of mounts) mounted.push(...await bubblewrapMount(mount, isWritable, rules.warrantHome));
+  for (const mount of mounts) mounted.push(...await bubblewrapMount(mount, cover, isWritable, rules.warrantHome));
   return {
     env: { ...env, PATH: TRUSTED_PATH },
     argv: [
@@ -40,7 +44,7 @@ export async function withBubblewrap(enclosure: Enclosure, program: string, rule
   };
 }
 
-async function bubblewrapMount(mount: Mount, isWritable: boolean, home: string): Promise<string[]> {
+async function bubblewrapMount(mount: Mount, cover: string, isWritable: boolean, home: string): Promise<string[]> {
   const { path } = mount;
   switch (mount.access) {
     case "write":
@@ -51,10 +55,8 @@ async function bubblewrapMount(mount: Mount, isWritable: boolean, home: string):
       return path === "/" ? [] : ["--tmpfs", path];
     case "replace":
       return ["--ro-bind", await fileHolding(mount.text, home), path];
-    // A search passes an empty file by. A program that writes must not take what is hidden for empty, or git would
-    // commit the loss, so for that one it cannot be opened.
     case "hideFile":
-      return ["--ro-bind", isWritable ? "/dev/null" : await fileHolding("", home), path];
+      return ["--ro-bind", cover, path];
     case "hideFolder":
       return [...isWritable ? ["--perms", "0000"] : [], "--tmpfs", path, "--remount-ro", path];
   }
@@ -65,7 +67,7 @@ export function guardFolder(home: string): string {
 }
 
 /** Named by its content, so it is written once and never changes under a sandbox. */
-export async function fileHolding(text: string, home: string): Promise<string> {
+async function fileHolding(text: string, home: string): Promise<string> {
   const path = `${guardFolder(home)}/${await sha256(new TextEncoder().encode(text))}`;
   if (!kindOf(path)) {
     makePrivateFolder(guardFolder(home));

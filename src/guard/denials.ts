@@ -1,4 +1,5 @@
 // What is refused at every tier.
+import { lastNameOf } from "../base/files.ts";
 import { anyOfNames } from "../base/glob.ts";
 import type { Refusal } from "../base/machine_protocol.ts";
 import { type Argument, mayMean, readArguments, syntaxOf } from "./arguments.ts";
@@ -9,12 +10,14 @@ import { isKernelPath, isWithin } from "./roots.ts";
 const DENIALS = RULES.denied.map((denial) => ({ ...denial, pattern: anyOfNames(wordsOf(denial.names)) }));
 const DEEPEST_WRAPPING = 8;
 const EXCLUSION = /^:([!^]|\([a-z,]*exclude)[^:]*$/;
+/** In `A:PATH..B:PATH` and the like. */
+export const BETWEEN_GIT_NAMES = /[:/^]|\.{2,3}/;
 const LONGEST_PATH = 4096;
 /** Git's own options that are followed by a value. */
 const GIT_VALUED = ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"];
 
 export function nameOf(word: string): string {
-  return word.slice(word.lastIndexOf("/") + 1).toLowerCase().replace(/\.exe$/, "");
+  return lastNameOf(word).toLowerCase().replace(/\.exe$/, "");
 }
 
 export function denialOf(name: string): typeof RULES.denied[number] | undefined {
@@ -24,7 +27,8 @@ export function denialOf(name: string): typeof RULES.denied[number] | undefined 
 export function judgeAtEveryTier(argv: string[], place: Place, depth = 0): Refusal | undefined {
   const [word = "", ...args] = argv;
   const found = place.facts.findProgram(word, place.cwd);
-  const [name, realName] = [nameOf(word), nameOf(found ? place.facts.realPath(found) : word)];
+  const real = found ? place.facts.realPath(found) : word;
+  const [name, realName] = [nameOf(word), nameOf(real)];
   // One file may be every basic program, and then the name that it is called by decides.
   const isManyInOne = /^(busybox|toybox|coreutils)$/.test(realName);
   for (const each of isManyInOne ? [name] : [name, realName]) {
@@ -32,7 +36,7 @@ export function judgeAtEveryTier(argv: string[], place: Place, depth = 0): Refus
     if (denial) return refusal("denied_command", "guard.denied", { name: each, reason: denial.reason });
   }
   // A script of the project's is a shell's text as much as one that is handed to a shell by name.
-  const isScript = found && place.roots.some((root) => isWithin(place.facts.realPath(found), root));
+  const isScript = found && place.roots.some((root) => isWithin(real, root));
   const interpreter = isScript && place.facts.interpreterOf(found).map(nameOf).find(denialOf);
   if (interpreter) {
     return refusal("denied_command", "guard.denied", {
@@ -82,7 +86,7 @@ function judgeGit(args: string[], place: Place): Refusal | undefined {
   const [own, rest] = [args.slice(0, start), args.slice(start)];
   const path = readArguments(rest.slice(1), syntaxOf("git", rest)).find(({ value, isText }) =>
     !isText && value?.includes(":") && !EXCLUSION.test(value) &&
-    [/[:/]/, /[:/^]|\.{2,3}/].some((between) =>
+    [/[:/]/, BETWEEN_GIT_NAMES].some((between) =>
       value.split(between).slice(1).some((name) => place.facts.isCredential(name))
     )
   )?.value;

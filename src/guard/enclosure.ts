@@ -1,10 +1,10 @@
 // What one guarded command sees of the machine.
 import policy from "../../policy/sandbox.json" with { type: "json" };
-import { allNamesIn, infoOf, parentOf } from "../base/files.ts";
+import { allNamesIn, infoOf, lastNameOf, parentOf } from "../base/files.ts";
 import { variable, variables } from "../base/home.ts";
 import type { Refusal } from "../base/machine_protocol.ts";
 import { programPaths } from "../base/self.ts";
-import { nameOf } from "./denials.ts";
+import { BETWEEN_GIT_NAMES, nameOf } from "./denials.ts";
 import { attributesOver, harmlessConfig, settingsText, userSettings, usesFilters } from "./git_view.ts";
 import { fromFolder, refusal } from "./path_verdict.ts";
 import { coveredAmongPrograms, isInSystem, toolchainPaths } from "./programs.ts";
@@ -73,11 +73,11 @@ export function planEnclosure(permit: Permit, around: Surroundings): Enclosure |
 
 /** A file that is a credential only by a link to it, which the verdict cannot know from its name. */
 function aliasAskedFor({ argv, cwd }: Permit, { hidden }: Survey, rules: RootRules): string | undefined {
-  const aliases = hidden.map(({ path }) => path).filter((path) => !rules.isCredential(path.split("/").at(-1)!));
+  const aliases = hidden.map(({ path }) => path).filter((path) => !rules.isCredential(lastNameOf(path)));
   return argv.slice(1).find((word) =>
     aliases.some((path) =>
       argv[0] === "git" && word.includes(":")
-        ? word.split(/[:/^]|\.{2,3}/).includes(path.split("/").at(-1)!)
+        ? word.split(BETWEEN_GIT_NAMES).includes(lastNameOf(path))
         : path === realPathOf(fromFolder(cwd, word))
     )
   );

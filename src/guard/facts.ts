@@ -10,7 +10,10 @@ export function machineFacts(roots: string[], rules: RootRules): Facts & { folde
   return {
     folders,
     realPath: realPathOf,
-    kind: (path) => kindOf(path) && (kindOf(path)?.isDirectory ? "folder" : "other"),
+    kind: (path) => {
+      const info = kindOf(path);
+      return info && (info.isDirectory ? "folder" : "other");
+    },
     findProgram: (word, cwd) => findProgram(word, cwd, folders),
     interpreterOf,
     isCredential: rules.isCredential,

@@ -25,7 +25,6 @@ import { supervise } from "./supervise.ts";
 import { type Survey, Surveyor } from "./survey.ts";
 import { judge, type Limits, type Permit } from "./verdict.ts";
 
-export type { Limits };
 export type Confirm = (question: string, signal?: AbortSignal) => Promise<"yes" | "no" | "nobody">;
 
 const NO_SUCH_PROGRAM = 127;
@@ -44,7 +43,7 @@ export class Guard implements AsyncDisposable {
     private readonly home: string,
     readonly limits: Limits,
     private readonly compartment: Pick<Compartment, "program">,
-    readonly confirm: Confirm,
+    private readonly confirm: Confirm,
     commands: "one" | "many" = "many",
   ) {
     this.journal = new Journal(home, this.#mask);
@@ -66,6 +65,10 @@ export class Guard implements AsyncDisposable {
     // The command has run, so its result is given whatever becomes of this line.
     entry.end(ending.status === "completed" ? "ran" : ending.status, `exit ${ending.exit_code}`).catch(() => {});
     return ending;
+  }
+
+  verdictOn(request: RunRequest): Permit | Refusal {
+    return judge(request, this.limits, this.#facts);
   }
 
   /** The real working directory: the first root when none is given. A relative one starts there. */
@@ -104,7 +107,7 @@ export class Guard implements AsyncDisposable {
   }
 
   async #carryOut(request: RunRequest, job: Job, entry: Entry): Promise<RunExit | Refusal> {
-    const permit = judge(request, this.limits, this.#facts);
+    const permit = this.verdictOn(request);
     if (isRefusal(permit)) return permit;
     const declined = permit.needsConfirmation && await this.#askOwner(request, permit, job, entry);
     if (declined) return declined;

@@ -13,8 +13,6 @@ import {
 } from "./journal_store.ts";
 import type { Mask } from "./mask.ts";
 
-export { journalFolder } from "./journal_store.ts";
-
 /** Each call resolves once synced, and masks what it is given. */
 export interface Entry extends AsyncDisposable {
   note(kind: NoteKind, detail: string): Promise<void>;

@@ -2,6 +2,7 @@
 // for as long as a sandbox shares its parent.
 import sandbox from "../../policy/sandbox.json" with { type: "json" };
 import { failure, reasonOf } from "../base/failure.ts";
+import { lastNameOf } from "../base/files.ts";
 import { kindOf } from "./roots.ts";
 
 /** The sticky bit tells our placeholders from the user's own files. */
@@ -22,7 +23,7 @@ export function holdPlaceholders(root: string, onlyFolders = false): Disposable 
   try {
     for (const path of placeholderPaths(root)) {
       if (kindOf(path)) continue;
-      const content = onlyFolders ? undefined : FILES[path.split("/").at(-1)!];
+      const content = onlyFolders ? undefined : FILES[lastNameOf(path)];
       if (content === undefined) Deno.mkdirSync(path, { recursive: true });
       else Deno.writeTextFileSync(path, content, { createNew: true });
       Deno.chmodSync(path, kindOf(path)!.mode! & 0o777 | MARK);
@@ -53,5 +54,5 @@ function placeholderPaths(root: string): string[] {
 
 function isUntouched(path: string): boolean {
   if (kindOf(path)!.isDirectory) return [...Deno.readDirSync(path)].length === 0;
-  return Deno.readTextFileSync(path) === FILES[path.split("/").at(-1)!];
+  return Deno.readTextFileSync(path) === FILES[lastNameOf(path)];
 }

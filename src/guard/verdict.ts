@@ -1,4 +1,5 @@
 // Whether a command may run, and what it is then given. A pure function of the rules and of the facts passed in.
+import { lastNameOf } from "../base/files.ts";
 import type { Refusal, RunRequest, Tier } from "../base/machine_protocol.ts";
 import { type Argument, commandText, mayMean, readArguments, spelled, syntaxOf } from "./arguments.ts";
 import { type CuratedRule, entryOf, RULES, type Sight, wordsOf } from "./command_rules.ts";
@@ -44,7 +45,7 @@ export function judge({ argv, cwd: given }: RunRequest, limits: Limits, facts: F
   if (limits.tier === "probe") return refusal("tier_insufficient", "guard.probeOnly");
 
   const word = argv[0]!;
-  const name = word.slice(word.lastIndexOf("/") + 1);
+  const name = lastNameOf(word);
   const program = facts.findProgram(word, cwd);
   const real = program && facts.realPath(program);
   const onPath = facts.findProgram(name, cwd);

@@ -10,9 +10,8 @@ import {
   type Refusal,
 } from "../base/machine_protocol.ts";
 import { type Answer, type Call, Denied, type ServedTool, servedTool } from "./served_tool.ts";
+import { MAX_OUTPUT } from "./shapes.ts";
 
-/** Well above what a controller sends, so it only bounds one that misbehaves. */
-const MAX_OUTPUT = 1 << 18;
 /** A controller's stream stops at 131,072 characters, or a record short of that. */
 const SURELY_WHOLE_STREAM = 124_000;
 const KEPT_END = 16_000;

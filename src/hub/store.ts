@@ -4,6 +4,7 @@ import { Failure, failure, reasonOf } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import type { MachineListing } from "../base/machine_protocol.ts";
 import { sha256 } from "../trail/objects.ts";
+import { atomically } from "../trail/store.ts";
 import type { Applicant, Scope } from "./shapes.ts";
 
 const FORMAT_VERSION = 1;
@@ -62,7 +63,7 @@ export class HubStore {
       Deno.openSync(path, { write: true, create: true, mode: 0o600 }).close();
       this.#database = new DatabaseSync(path, { timeout: 10_000 });
       this.#database.exec("PRAGMA journal_mode = WAL");
-      this.#atomically(() => {
+      atomically(this.#database, () => {
         const version = this.#row<{ user_version: number }>("PRAGMA user_version")!.user_version;
         if (version > FORMAT_VERSION) throw failure("hub.storeNewer", { path });
         if (version === 0) this.#database.exec(SCHEMA);
@@ -99,7 +100,7 @@ export class HubStore {
 
   /** The machine then has the life of a code again in which to claim its token. */
   approve(typed: string): Applicant & { id: string; address: string } {
-    return this.#atomically(() => {
+    return atomically(this.#database, () => {
       const code = typed.toUpperCase().replace(/[\s-]/g, "");
       const pairing = this.#row<PairingRow>("SELECT * FROM pairings WHERE code = ?", code);
       if (!pairing) throw failure("hub.noSuchCode", { code: typed });
@@ -219,17 +220,6 @@ export class HubStore {
 
   #change(sql: string, ...values: SQLInputValue[]): boolean {
     return this.#database.prepare(sql).run(...values).changes > 0;
-  }
-
-  #atomically<Result>(work: () => Result): Result {
-    this.#database.exec("BEGIN IMMEDIATE");
-    try {
-      const result = work();
-      this.#database.exec("COMMIT");
-      return result;
-    } finally {
-      if (this.#database.isTransaction) this.#database.exec("ROLLBACK");
-    }
   }
 }
 

@@ -61,3 +61,14 @@ export function openDatabase(path: string, readOnly: boolean): { database: Datab
   if (version > FORMAT_VERSION) throw failure("trail.newer", { path, version, supported: FORMAT_VERSION });
   return { database, version };
 }
+
+export function atomically<Result>(database: DatabaseSync, work: () => Result): Result {
+  database.exec("BEGIN IMMEDIATE");
+  try {
+    const result = work();
+    database.exec("COMMIT");
+    return result;
+  } finally {
+    if (database.isTransaction) database.exec("ROLLBACK");
+  }
+}

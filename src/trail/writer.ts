@@ -6,7 +6,16 @@ import { syncFolder } from "../base/durable.ts";
 import { Objects, sha256 } from "./objects.ts";
 import { Seal } from "./seal.ts";
 import { keyPath, SigningKey } from "./signing_key.ts";
-import { commitStatement, databasePath, openDatabase, SCHEMA, sealPath, type Store, type TrailEvent } from "./store.ts";
+import {
+  atomically,
+  commitStatement,
+  databasePath,
+  openDatabase,
+  SCHEMA,
+  sealPath,
+  type Store,
+  type TrailEvent,
+} from "./store.ts";
 
 const MAX_INLINE_LENGTH = 16_384;
 
@@ -166,15 +175,11 @@ export class RunWriter<Summary> {
   async #commit(run: number, links: Link[], replacesRun = false): Promise<void> {
     const tip = this.#tip;
     const signature = await this.key.sign(commitStatement(this.store.name, run, tip));
-    this.database.exec("BEGIN IMMEDIATE");
-    try {
+    atomically(this.database, () => {
       if (replacesRun) this.database.prepare("DELETE FROM events WHERE run = ?").run(run);
       for (const link of links) this.#insertEvent.run({ ...link });
       this.#saveRun.run(run, tip.events, tip.hash, signature, JSON.stringify(this.#summary));
-      this.database.exec("COMMIT");
-    } finally {
-      if (this.database.isTransaction) this.database.exec("ROLLBACK");
-    }
+    });
     using _lock = await this.seal.lock(true);
     await this.seal.setTip(run, tip);
     // SQLite goes on writing to a file that was deleted under it, and nobody could read that record.

@@ -1,4 +1,5 @@
 // The catalogue's last layer: the agents of the public ACP registry, for an owner who opted in.
+import { sha256 as digestOf } from "../../trail/objects.ts";
 import { resolve } from "node:path";
 import type { Compartment } from "../../base/compartment.ts";
 import { failure, reasonOf } from "../../base/failure.ts";
@@ -66,7 +67,7 @@ export class Registry {
     await installAtomically(place, async (draft) => {
       const archive = `${draft}/.download`;
       await download(this.compartment, { want: "file", url: build.archive, path: archive }, this.url, signal);
-      const found = new Uint8Array(await crypto.subtle.digest("SHA-256", await Deno.readFile(archive))).toHex();
+      const found = await digestOf(await Deno.readFile(archive));
       if (found !== build.sha256!.toLowerCase()) {
         throw failure("delegation.wrongHash", { found, wanted: build.sha256! });
       }
