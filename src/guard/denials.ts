@@ -61,7 +61,7 @@ function judgeProgram(name: string, args: string[], place: Place, depth: number)
   const starts = isWrapper(name) ? [0] : args.flatMap((word, index) => leads.includes(word) ? [index + 1] : []);
   if (starts.length > DEEPEST_WRAPPING) return refusal("denied_command", "guard.wrappedTooDeep");
   const findsItsOwnProgram = leads.length > 0 || wordsOf(RULES.wrappers.fetching).includes(name);
-  let own = args;
+  const wrapped = new Set<number>();
   for (const start of starts) {
     for (let index = start; index < args.length; index++) {
       const word = args[index]!;
@@ -72,10 +72,12 @@ function judgeProgram(name: string, args: string[], place: Place, depth: number)
       if (refused) return refused;
       // After an option it may be that option's value, and the command may be still to come.
       if (index > start && /^-(?!-$)/.test(args[index - 1]!)) continue;
-      own = own.slice(0, index);
+      // Only find takes arguments of its own again, after the word that ends a command.
+      for (; index < args.length && !(name === "find" && /^[;+]$/.test(args[index]!)); index++) wrapped.add(index);
       break;
     }
   }
+  const own = args.filter((_, index) => !wrapped.has(index));
   return name === "git" ? judgeGit(own, place) : judgeArguments(name, own, place);
 }
 

@@ -39,8 +39,19 @@ export interface SecretShapes {
 
 type Span = [start: number, end: number];
 
-/** Looks for fixed words, which is quick, and tries a pattern only where one stands. */
+/** The start of a text that no later piece can change, and its secrets where they are already known. */
+interface Settled {
+  length: number;
+  spans?: Span[];
+}
+
+/** A sieve is indexed by the low five bits of three characters in a row, in which case does not count. */
+const SIEVE_SIZE = 1 << 15;
+const [START, LABEL] = [1, 2];
+
+/** Looks for the first letters of fixed words, which is quick, and tries a pattern only where they stand. */
 export class Mask {
+  readonly #sieve = new Uint8Array(SIEVE_SIZE);
   readonly #rests = new Map<string, RegExp>();
   readonly #starts: RegExp;
   readonly #labels: RegExp;
@@ -51,19 +62,13 @@ export class Mask {
       const pattern = new RegExp(rest as string, "y");
       for (const start of starts!) this.#rests.set(start, pattern);
     }
-    this.#starts = anyOf([...this.#rests.keys()], "g");
-    this.#labels = anyOf([...labels.names, ...Object.keys(INTRODUCED)], "gi");
+    this.#starts = this.#sought([...this.#rests.keys()], START, "y");
+    this.#labels = this.#sought([...labels.names, ...Object.keys(INTRODUCED)], LABEL, "iy");
     this.#field = new RegExp(`(?:${anyOf(labels.names, "").source})$`, "i");
   }
 
   text(text: string): string {
-    let masked = "";
-    let done = 0;
-    for (const [start, end] of this.#spans(text)) {
-      if (start >= done) masked += text.slice(done, start) + MASK;
-      done = Math.max(done, end);
-    }
-    return masked + text.slice(done);
+    return covered(text, this.#spans(text));
   }
 
   /** Whether more characters could make this word a secret. */
@@ -87,24 +92,24 @@ export class Mask {
   /** Masks text that arrives in pieces, by holding back whatever a later piece could complete. */
   stream(): { push(piece: string): string; pause(): string; end(): string } {
     let held = "";
-    const release = (length: number): string => {
+    const release = ({ length, spans }: Settled): string => {
       const ready = held.slice(0, length);
       held = held.slice(length);
-      return this.text(ready);
+      return covered(ready, spans ?? this.#spans(ready));
     };
     return {
       push: (piece) => {
         held += piece;
-        return piece.includes("\n") || held.length > 4 * LONGEST_MATCH ? release(this.#settledLength(held)) : "";
+        return piece.includes("\n") || held.length > 4 * LONGEST_MATCH ? release(this.#settled(held)) : "";
       },
       // All but a private key that has not ended.
-      pause: () => release(Math.min(held.length, this.#settledLength(`${held}\n`))),
-      end: () => release(held.length),
+      pause: () => release(this.#settled(`${held}\n`)),
+      end: () => release({ length: held.length }),
     };
   }
 
   /** Only a private key spans lines. A very long line is let go of in parts, and never between a label and its end. */
-  #settledLength(held: string): number {
+  #settled(held: string): Settled {
     const lineStart = held.lastIndexOf("\n") + 1;
     if (held.length - lineStart <= 4 * LONGEST_MATCH) {
       let cut = lineStart;
@@ -112,34 +117,74 @@ export class Mask {
       for (const [start, end] of held.includes("-----BEGIN ") ? this.#spans(held).reverse() : []) {
         if (start < cut && end >= cut) cut = held.lastIndexOf("\n", start) + 1;
       }
-      return cut;
+      return { length: cut };
     }
     const about = held.length - 2 * LONGEST_MATCH;
     let cut = Math.max(held.lastIndexOf(" ", about), about - LONGEST_LABEL);
-    for (const [start, end] of this.#spans(held)) if (start < cut + LONGEST_LABEL && end >= cut) cut = end + 1;
-    return cut - Number(/[\ud800-\udbff]/.test(held[cut - 1]!));
+    const spans = this.#spans(held);
+    for (const [start, end] of spans) if (start < cut + LONGEST_LABEL && end >= cut) cut = end + 1;
+    const length = cut - Number(/[\ud800-\udbff]/.test(held[cut - 1]!));
+    return { length, spans: spans.filter(([start]) => start < length) };
+  }
+
+  #sought(words: string[], kind: number, flags: string): RegExp {
+    for (const word of words) {
+      const [first, second, third] = [...word].map((letter) => letter.charCodeAt(0) & 31);
+      for (const last of third === undefined ? Array(32).keys() : [third]) {
+        this.#sieve[first! << 10 | second! << 5 | last]! |= kind;
+      }
+    }
+    return anyOf(words, flags);
   }
 
   #spans(text: string): Span[] {
     const spans: Span[] = [];
-    const search = (words: RegExp, spanAt: (word: string, at: number) => Span | undefined): void => {
-      words.lastIndex = 0;
-      for (let word; (word = words.exec(text));) {
-        const span = spanAt(word[0], word.index);
-        if (span) spans.push(span);
-        words.lastIndex = span?.[1] ?? word.index + 1;
+    let [startsFrom, labelsFrom] = [0, 0];
+    for (const found of sift(text, this.#sieve)) {
+      const [at, kinds] = [found >> 2, found & 3];
+      const shaped = kinds & START && at >= startsFrom && this.#shapedSpan(text, at);
+      if (shaped) {
+        spans.push(shaped);
+        startsFrom = shaped[1];
       }
-    };
-    search(this.#starts, (start, at) => {
-      if (start.length <= SHORT_START && /^\w/.test(start) && IN_A_WORD.test(text.slice(Math.max(0, at - 16), at))) {
-        return undefined;
+      const label = kinds & LABEL && at >= labelsFrom && matchAt(this.#labels, text, at);
+      const labelled = label && labelledSpan(text, label[0], at);
+      if (labelled) {
+        spans.push(labelled);
+        labelsFrom = labelled[1];
       }
-      const rest = matchAt(this.#rests.get(start)!, text, at + start.length);
-      return rest ? [at, rest.index + rest[0].length] : undefined;
-    });
-    search(this.#labels, (label, at) => labelledSpan(text, label, at));
+    }
     return spans.sort((a, b) => a[0] - b[0]);
   }
+
+  #shapedSpan(text: string, at: number): Span | undefined {
+    const start = matchAt(this.#starts, text, at)?.[0];
+    if (!start) return undefined;
+    const isInAWord = start.length <= SHORT_START && /^\w/.test(start) &&
+      IN_A_WORD.test(text.slice(Math.max(0, at - 16), at));
+    const rest = !isInAWord && matchAt(this.#rests.get(start)!, text, at + start.length);
+    return rest ? [at, rest.index + rest[0].length] : undefined;
+  }
+}
+
+/** Each place where a word may start, times four, plus its kinds. A loop this small is compiled well. */
+function sift(text: string, sieve: Uint8Array): number[] {
+  const found: number[] = [];
+  for (let at = 0, index = 0, length = text.length; at < length; at++) {
+    index = (index << 5 | text.charCodeAt(at) & 31) & 0x7fff;
+    if (sieve[index] !== 0) found.push(at - 2 << 2 | sieve[index]!);
+  }
+  return found;
+}
+
+function covered(text: string, spans: Span[]): string {
+  let masked = "";
+  let done = 0;
+  for (const [start, end] of spans) {
+    if (start >= done) masked += text.slice(done, start) + MASK;
+    done = Math.max(done, end);
+  }
+  return masked + text.slice(done);
 }
 
 function labelledSpan(text: string, label: string, at: number): Span | undefined {
