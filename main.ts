@@ -1,26 +1,6 @@
-import { Compartment } from "./src/base/compartment.ts";
-import { asFailure, EXIT } from "./src/base/failure.ts";
-import { narrate } from "./src/base/output.ts";
-import { chooseLanguage } from "./src/cli/choose_language.ts";
-import { COMMANDS, pickCommand } from "./src/cli/commands.ts";
-import { CommandLine } from "./src/cli/flags.ts";
+// Loads only the bundle that holds the command: all that is loaded costs time and memory.
+import type { CommandName } from "./src/base/grants.ts";
+import { partUrl } from "./src/base/self.ts";
+import { COMMANDS } from "./src/cli/commands.ts";
 
-function fail(error: unknown): never {
-  const { message, exit } = asFailure(error);
-  narrate(message, "red");
-  Deno.exit(exit);
-}
-
-addEventListener("unhandledrejection", ({ reason }) => fail(reason));
-addEventListener("error", ({ error }) => fail(error));
-
-try {
-  const line = new CommandLine(Deno.args);
-  await chooseLanguage(line);
-  const name = pickCommand(line);
-  const compartment = new Compartment(name);
-  const { main } = await COMMANDS[name].load();
-  Deno.exit(await main(line, compartment) ?? EXIT.finished);
-} catch (error) {
-  fail(error);
-}
+await import(partUrl(COMMANDS[Deno.args[0] as CommandName]?.front ?? "acting").href);

@@ -8,6 +8,8 @@ import { DIST, ROOT } from "./project.ts";
 import { PRELUDE, START_UP_PLUGINS } from "./start_up.ts";
 
 export const PARTS: Record<Part, string> = {
+  acting: "src/cli/fronts/acting.ts",
+  managing: "src/cli/fronts/managing.ts",
   engine: "src/agent/engine.ts",
   reader: "src/cli/reader.ts",
   inspector: "src/cli/inspector.ts",

@@ -15,8 +15,11 @@ export const RUNTIME_FLAGS = [
   "--v8-flags=--max-semi-space-size=1,--no-maglev,--no-lazy,--no-enable-lazy-source-positions",
 ];
 
+/** A bundle for the main thread, which holds some of the commands. */
+export type Front = "acting" | "managing";
+
 /** Each is a file of its own beside the main one. */
-export type Part = WorkerName | "yaml" | "certificate" | `language-${string}`;
+export type Part = Front | WorkerName | "yaml" | "certificate" | `language-${string}`;
 
 export function partUrl(name: Part): URL {
   return new URL(`./${name}.js`, import.meta.url);

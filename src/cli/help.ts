@@ -1,7 +1,8 @@
 import type { CommandName } from "../base/grants.ts";
 import { t } from "../base/language.ts";
 import { print, table } from "../base/output.ts";
-import { commandNamed, COMMANDS } from "./commands.ts";
+import { COMMANDS } from "./commands.ts";
+import { commandNamed } from "./enter.ts";
 import { type CommandLine, FLAGS } from "./flags.ts";
 
 /** The steward is started only by Warrant itself. */

@@ -1,0 +1,49 @@
+// Reads the command line, enters the command's compartment, and runs it.
+import { Compartment } from "../base/compartment.ts";
+import { asFailure, EXIT } from "../base/failure.ts";
+import type { CommandName } from "../base/grants.ts";
+import { narrate } from "../base/output.ts";
+import { partUrl } from "../base/self.ts";
+import { chooseLanguage } from "./choose_language.ts";
+import { COMMANDS } from "./commands.ts";
+import { CommandLine, usageError } from "./flags.ts";
+
+/** Gives the exit code, or nothing for success. `line.words` no longer holds the command's name. */
+type CommandMain = (line: CommandLine, compartment: Compartment) => Promise<number | void> | void;
+
+export async function enter(held: Partial<Record<CommandName, () => Promise<{ main: CommandMain }>>>): Promise<void> {
+  try {
+    const line = new CommandLine(Deno.args);
+    await chooseLanguage(line);
+    const name = pickCommand(line);
+    const load = held[name];
+    // A flag came before the command, so main.ts could not tell the front.
+    if (!load) return await import(partUrl(COMMANDS[name].front).href);
+    addEventListener("unhandledrejection", ({ reason }) => fail(reason));
+    addEventListener("error", ({ error }) => fail(error));
+    const compartment = new Compartment(name);
+    Deno.exit(await (await load()).main(line, compartment) ?? EXIT.finished);
+  } catch (error) {
+    fail(error);
+  }
+}
+
+function fail(error: unknown): never {
+  const { message, exit } = asFailure(error);
+  narrate(message, "red");
+  Deno.exit(exit);
+}
+
+export function commandNamed(word: string): CommandName {
+  if (!Object.hasOwn(COMMANDS, word)) throw usageError("usage.unknownCommand", { word });
+  return word as CommandName;
+}
+
+/** Takes the command's name off the line, and checks the flags against it. */
+function pickCommand(line: CommandLine): CommandName {
+  if (line.has("help")) return "help";
+  if (line.has("version")) return "version";
+  const name = commandNamed(line.words.shift() ?? "help");
+  line.allow(name, COMMANDS[name].flags);
+  return name;
+}

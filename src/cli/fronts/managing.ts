@@ -1,0 +1,31 @@
+// The commands that set up, inspect and serve.
+import { enter } from "../enter.ts";
+
+await enter({
+  history: () => import("../history.ts"),
+  export: () => import("../export.ts"),
+  costs: () => import("../costs.ts"),
+  audit: () => import("../audit.ts"),
+  desktop: () => import("../desktop.ts"),
+  doctor: () => import("../doctor.ts"),
+  providers: () => import("../providers.ts"),
+  tools: () => import("../tools.ts"),
+  roles: () => import("../roles.ts"),
+  skills: () => import("../skills.ts"),
+  "skills-dump": () => import("../skills_dump.ts"),
+  memory: () => import("../memory.ts"),
+  import: () => import("../import.ts"),
+  exec: () => import("../exec.ts"),
+  probe: () => import("../probe.ts"),
+  pair: () => import("../pair.ts"),
+  up: () => import("../up.ts"),
+  status: () => import("../status.ts"),
+  journal: () => import("../journal.ts"),
+  logout: () => import("../logout.ts"),
+  hub: () => import("../hub.ts"),
+  mcp: () => import("../mcp.ts"),
+  policy: () => import("../policy.ts"),
+  help: () => import("../help.ts"),
+  version: () => import("../version.ts"),
+  steward: () => import("../steward.ts"),
+});
