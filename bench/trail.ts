@@ -43,7 +43,7 @@ for (const size of SIZES) {
   for (; runs < size; runs++) {
     const writer = await RunWriter.open(agentStore(`${scratch.path}/.warrant`));
     await Promise.all(eventsOfRun().map((event) => writer.append(toTrailEvent(event))));
-    await writer.close();
+    await writer[Symbol.asyncDispose]();
   }
   for (const [index, args] of commands.entries()) {
     rows[index]!.push(await timed(5, () => output([WARRANT, ...args], scratch.path)));

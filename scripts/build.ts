@@ -9,6 +9,8 @@ import { PRELUDE, START_UP_PLUGINS } from "./start_up.ts";
 
 export const PARTS: Record<Part, string> = {
   acting: "src/cli/fronts/acting.ts",
+  proving: "src/cli/fronts/proving.ts",
+  hooking: "src/cli/fronts/hooking.ts",
   managing: "src/cli/fronts/managing.ts",
   engine: "src/agent/engine.ts",
   reader: "src/cli/reader.ts",

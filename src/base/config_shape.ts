@@ -33,8 +33,9 @@ const ConfigShape = z.looseObject({
   mode: z.optional(z.enum(["auto", "ask"])),
   providers: z.optional(z.record(z.string(), ProviderSettings)),
   rules: z.optional(Rules),
-  // Checked by the commands that use it.
+  // Checked by the commands that use them.
   controller: z.optional(z.unknown()),
+  ledger: z.optional(z.unknown()),
   // Each entry is checked by itself, so that one pasted from elsewhere cannot stop every run.
   mcpServers: z.optional(z.record(z.string(), z.unknown())),
 });

@@ -1,6 +1,6 @@
 import { t, type TextKey, type TextValues } from "./language.ts";
 
-export const EXIT = { finished: 0, failed: 1, usage: 2, noProvider: 3, interrupted: 4 } as const;
+export const EXIT = { finished: 0, failed: 1, usage: 2, noProvider: 3, interrupted: 4, unproven: 5 } as const;
 
 /** An error whose message is written for the user: what failed, why, and what to do next. */
 export class Failure extends Error {

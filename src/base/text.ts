@@ -1,7 +1,7 @@
 /** Keeps the start and the end of a long text, with `marker(omitted)` in place of the middle. */
-export function clipMiddle(text: string, limit: number, marker: (omitted: number) => string): string {
+export function clipMiddle(text: string, limit: number, marker: (omitted: number) => string, headShare = 0.7): string {
   if (text.length <= limit) return text;
-  const head = Math.ceil(limit * 0.7);
+  const head = Math.ceil(limit * headShare);
   return (text.slice(0, head) + marker(text.length - limit) + text.slice(text.length - limit + head)).toWellFormed();
 }
 

@@ -1,9 +1,12 @@
 import { Failure, failure, reasonOf } from "./failure.ts";
 
-/** Reads a text file that the user named. It may be a pipe, so the limit is counted while reading. */
-export function readUserFile(path: string, maxBytes: number): string {
+type Readable = Pick<Deno.FsFile, "readSync">;
+
+/** Reads a text file that the user named, or else `opened`. It may be a pipe, so the limit is counted while reading. */
+export function readUserFile(path: string, maxBytes: number, opened?: Readable): string {
   try {
-    using file = Deno.openSync(path);
+    using own = opened ? undefined : Deno.openSync(path);
+    const file = opened ?? own!;
     const decoder = new TextDecoder("utf-8", { fatal: true });
     const buffer = new Uint8Array(65_536);
     let text = "";

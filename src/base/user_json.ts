@@ -12,7 +12,12 @@ export function readUserJson<T>(
   maxBytes: number,
   tidy = (value: unknown): unknown => value,
 ): T {
-  const text = readUserFile(path, maxBytes);
+  const value = tidy(parseUserJson(readUserFile(path, maxBytes), path));
+  return parseShape(shape, value, (problem) => failure("file.wrongShape", { path, problem }));
+}
+
+/** Undefined for an empty text. `path` says where it came from. */
+export function parseUserJson(text: string, path: string): unknown {
   const errors: ParseError[] = [];
   const options = { allowTrailingComma: true, allowEmptyContent: true };
   const tree = parseTree(text, errors, options);
@@ -25,8 +30,7 @@ export function readUserJson<T>(
       : t("file.repeatedKey");
     throw failure("file.notJson", { path, line: lines.length, column: lines.at(-1)!.length + 1, problem });
   }
-  const value: unknown = parse(text, [], options);
-  return parseShape(shape, tidy(value), (problem) => failure("file.wrongShape", { path, problem }));
+  return parse(text, [], options);
 }
 
 /** JSON would keep the last of two, and whoever added the first meant that one. */

@@ -11,7 +11,7 @@ interface Command {
 export const COMMANDS: Record<CommandName, Command> = {
   run: {
     flags: [
-      ...["provider", "model", "resume", "json", "max-turns", "max-cost", "max-time"] as const,
+      ...["provider", "model", "resume", "json", "max-turns", "max-cost", "max-time", "check"] as const,
       ...["role", "policy", "deny", "mode", "root", "read", "offline", "no-desktop", "allow"] as const,
       ...["tools", "sock", "container", "room-wait", "idle-timeout"] as const,
     ],
@@ -21,6 +21,15 @@ export const COMMANDS: Record<CommandName, Command> = {
   export: { flags: ["format", "limit", "json"], front: "managing" },
   costs: { flags: ["json"], front: "managing" },
   audit: { flags: ["json"], front: "managing" },
+  init: { flags: ["yes", "json"], front: "proving" },
+  assess: { flags: ["operator", "json"], front: "proving" },
+  checkpoint: { flags: ["operator", "json"], front: "proving" },
+  verify: { flags: ["gate", "receipt", "key", "operator", "json"], front: "proving" },
+  close: { flags: ["operator", "json"], front: "proving" },
+  ledger: { flags: ["limit", "json"], front: "proving" },
+  docs: { flags: ["root", "json"], front: "proving" },
+  receipt: { flags: ["json"], front: "proving" },
+  hook: { flags: ["scope", "json"], front: "hooking" },
   desktop: { flags: ["root", "read", "offline", "idle", "take", "json"], front: "managing" },
   doctor: { flags: ["sock", "container", "offline", "json"], front: "managing" },
   providers: { flags: ["offline", "json"], front: "managing" },

@@ -9,7 +9,7 @@ import { COMMANDS } from "./commands.ts";
 import { CommandLine, usageError } from "./flags.ts";
 
 /** Gives the exit code, or nothing for success. `line.words` no longer holds the command's name. */
-type CommandMain = (line: CommandLine, compartment: Compartment) => Promise<number | void> | void;
+export type CommandMain = (line: CommandLine, compartment: Compartment) => Promise<number | void> | void;
 
 export async function enter(held: Partial<Record<CommandName, () => Promise<{ main: CommandMain }>>>): Promise<void> {
   try {

@@ -47,6 +47,6 @@ export class Recorder {
 
   async end(ending: Ending): Promise<void> {
     await this.record({ kind: "ended", ...ending });
-    await this.#writer!.close();
+    await this.#writer![Symbol.asyncDispose]();
   }
 }

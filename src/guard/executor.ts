@@ -52,6 +52,13 @@ export async function runInForeground({ argv: [program, ...args], env }: Launch)
   return (await new Deno.Command(program!, { args, env, clearEnv: true, ...pipes }).spawn().status).code;
 }
 
+/** A line from the terminal that is our stderr. Deno opens /dev/tty only for a program that may do anything. */
+export async function lineFromTerminal([shell]: string[]): Promise<string> {
+  const args = ["-c", 'read -r line <&2 && printf %s "$line"'];
+  const { stdout } = await new Deno.Command(shell!, { args, clearEnv: true, stderr: "inherit" }).output();
+  return new TextDecoder().decode(stdout);
+}
+
 /**
  * Variables that the owner names in config.json. Deno grants variables only by names that are fixed at build time, so
  * these are read by `printenv`, which inherits the environment.

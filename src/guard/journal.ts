@@ -88,7 +88,7 @@ export class Journal {
 
   #release(page: OpenPage): void {
     if (--page.live > 0) return;
-    const closed = page.writer.then((writer) => writer.close()).catch(() => {}).finally(() =>
+    const closed = page.writer.then((writer) => writer[Symbol.asyncDispose]()).catch(() => {}).finally(() =>
       this.#closing.delete(closed)
     );
     this.#closing.add(closed);

@@ -15,7 +15,7 @@ export async function forgetRun<Summary>(store: Store<Summary>, run: number, rem
     const { busy } = writer.database.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()!;
     if (busy) throw failure("trail.inUse");
   } finally {
-    await writer.close();
+    await writer[Symbol.asyncDispose]();
   }
 }
 

@@ -31,6 +31,7 @@ export class Tampered extends Failure {
 export interface StoredEvent extends TrailEvent {
   seq: number;
   at: string;
+  hash: string;
 }
 
 // WebCrypto starts sooner, but takes 40 µs a digest where this takes 2.
@@ -62,8 +63,9 @@ export class TrailReader<Summary> implements Disposable {
       return undefined;
     }
     if (!file) throw failure("trail.sealBroken", { path: sealPath(store) });
-    const key = await SigningKey.load(store.home);
-    if (!key) throw failure("trail.keyDamaged", { path: keyPath(store.home) });
+    const { keyHome = store.home } = store;
+    const key = await SigningKey.load(keyHome);
+    if (!key) throw failure("trail.keyDamaged", { path: keyPath(keyHome) });
     return new TrailReader(store, database, new Seal(file, store.name, key), key);
   }
 
@@ -158,7 +160,7 @@ export class TrailReader<Summary> implements Disposable {
     };
     const data = JSON.parse(link.body ?? new TextDecoder().decode(object(link.body_object!)));
     const attachments = link.attachments ? link.attachments.split(" ").map(object) : [];
-    return { seq: link.seq, at: link.at, kind: link.kind, data, attachments };
+    return { seq: link.seq, at: link.at, hash: link.hash, kind: link.kind, data, attachments };
   }
 }
 

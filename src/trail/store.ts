@@ -16,6 +16,8 @@ export interface TrailEvent {
 export interface Store<Summary> {
   /** Holds the signing key, `NAME.db`, `NAME.seal` and `objects/`. */
   home: string;
+  /** Holds the signing key instead, for stores that share one. */
+  keyHome?: string;
   name: string;
   /** Derives the row that lists a run. Audit derives it again, so it may depend on nothing but the events. */
   summarize(summary: Summary | undefined, event: { kind: string; at: string; data: unknown }): Summary;

@@ -23,6 +23,7 @@ export interface Receipt {
   run: number;
   seq: number;
   at: string;
+  hash: string;
 }
 
 interface Queued {
@@ -32,7 +33,7 @@ interface Queued {
 }
 
 /** Appends one run to a store. Any number of processes may each have a writer on the same store. */
-export class RunWriter<Summary> {
+export class RunWriter<Summary> implements AsyncDisposable {
   readonly #objects: Objects;
   readonly #insertEvent: StatementSync;
   readonly #saveRun: StatementSync;
@@ -77,8 +78,9 @@ export class RunWriter<Summary> {
       try {
         const database = prepareDatabase(databasePath(store));
         const isNew = file.statSync().size === 0 && !database.prepare("SELECT 1 FROM events").get();
-        const key = await SigningKey.load(store.home) ?? (isNew ? await SigningKey.create(store.home) : undefined);
-        if (!key) throw failure("trail.keyDamaged", { path: keyPath(store.home) });
+        const { keyHome = store.home } = store;
+        const key = await SigningKey.load(keyHome) ?? (isNew ? await SigningKey.create(keyHome) : undefined);
+        if (!key) throw failure("trail.keyDamaged", { path: keyPath(keyHome) });
         const seal = new Seal(file, store.name, key);
         if (isNew) {
           await seal.setRuns(0);
@@ -93,6 +95,12 @@ export class RunWriter<Summary> {
     } catch (error) {
       throw writeFailure(store, error);
     }
+  }
+
+  /** Adds to a run that was just read and checked. The caller keeps other writers away from it. */
+  carryOn(run: number, tip: Tip, summary: Summary): this {
+    [this.#run, this.#tip, this.#summary] = [run, tip, summary];
+    return this;
   }
 
   /** Resolves once the event is synced to disk and sealed. After one failure, every later event fails too. */
@@ -115,7 +123,7 @@ export class RunWriter<Summary> {
     this.seal.sync();
   }
 
-  async close(): Promise<void> {
+  async [Symbol.asyncDispose](): Promise<void> {
     await this.#draining;
     this.database.close();
     this.seal[Symbol.dispose]();
@@ -130,7 +138,7 @@ export class RunWriter<Summary> {
         const links: Link[] = [];
         for (const queued of this.#queue) links.push(await this.#link(run, queued));
         await this.#commit(run, links);
-        for (const { seq, at } of links) this.#queue.shift()!.done.resolve({ run, seq, at });
+        for (const { seq, at, hash } of links) this.#queue.shift()!.done.resolve({ run, seq, at, hash });
       }
     } catch (error) {
       this.#broken = writeFailure(this.store, error);

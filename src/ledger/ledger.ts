@@ -1,0 +1,255 @@
+// The four operations, for every interface: the command line, MCP and the hooks.
+import type * as z from "zod/mini";
+import shapes from "../../policy/secrets.json" with { type: "json" };
+import { EXIT, failure } from "../base/failure.ts";
+import { t } from "../base/language.ts";
+import { parseShape } from "../base/shape.ts";
+import { clipMiddle } from "../base/text.ts";
+import { Mask } from "../guard/mask.ts";
+import { approvedRoots } from "../guard/root_rules.ts";
+import { Tampered } from "../trail/reader.ts";
+import { addedClaims, addedCriteria, named, refuseOver } from "./additions.ts";
+import type { OwnedCriterion } from "./criterion.ts";
+import type { Additions, Author, Checkpoint, Run } from "./events.ts";
+import { Examiner } from "./examiner.ts";
+import { type Gap, openRisk, riskGaps, signoffGaps } from "./gaps.ts";
+import { type Input, INPUTS, type Operation } from "./input.ts";
+import type { Judgement } from "./judgement.ts";
+import { observe, type Observed } from "./observe.ts";
+import { gapsInReply, type Reply } from "./reply.ts";
+import { PROOF } from "./rules.ts";
+import { LedgerStore } from "./store.ts";
+import type { Surroundings } from "./surroundings.ts";
+import { type Watcher, Witness } from "./witness.ts";
+
+/** Only the command line has one, and only once `host.token` has been read. */
+export interface Operator {
+  /** Throws unless the person at the terminal says yes. */
+  confirm(question: string): Promise<void>;
+}
+
+const UNWATCHED: Watcher = { signal: new AbortController().signal, onOutput: () => {} };
+
+export class Ledger {
+  readonly store: LedgerStore;
+  readonly examiner: Examiner;
+  readonly #by: Author;
+  readonly #mask = new Mask(shapes);
+
+  /** Refuses a project that could not be given to a check, such as the user's home. */
+  constructor(private readonly around: Surroundings, private readonly operator?: Operator) {
+    approvedRoots([around.project.root], false, around.project.home);
+    this.store = new LedgerStore(around.project);
+    this.examiner = new Examiner(around);
+    this.#by = operator ? "operator" : "agent";
+  }
+
+  /** Bad input throws, and then nothing was recorded. */
+  perform(operation: Operation, given: unknown, watcher: Watcher = UNWATCHED): Promise<Reply> {
+    const input = <Value>(shape: z.ZodMiniType<Value>): Value =>
+      parseShape(shape, given, (problem) => failure("ledger.badInput", { operation, problem }, EXIT.usage));
+    if (operation === "assess") return this.assess(input(INPUTS.assess));
+    if (operation === "checkpoint") return this.checkpoint(input(INPUTS.checkpoint), watcher);
+    return operation === "verify" ? this.verify(input(INPUTS.verify)) : this.close(input(INPUTS.close));
+  }
+
+  async assess(input: Input<"assess">): Promise<Reply> {
+    const { examiner } = this;
+    const standing = [...await this.#operatorsOpenCriteria(), ...examiner.unapprovedCriteria()];
+    const additions = await this.#additions({ claims: [], criteria: standing }, input);
+    await this.#confirmWaivers(additions, additions.claims);
+    const baseline = await examiner.worktree.baseline();
+    const worktree = await examiner.worktree.fingerprint(baseline);
+    const task = {
+      root: this.around.project.root,
+      summary: this.#mask.text(input.summary),
+      task_kind: input.task_kind,
+    };
+    const criteria = [...standing, ...additions.criteria];
+    const run = await this.store.start({
+      kind: "assess",
+      data: { ...task, baseline, worktree, ...additions, criteria },
+    });
+    const judged = await examiner.judge(run);
+    const checks = judged.checks.map(({ id, status, origin }) => ({ id, status, origin }));
+    return this.#progress(run, judged, () => true, checks);
+  }
+
+  async checkpoint(input: Input<"checkpoint">, watcher: Watcher = UNWATCHED): Promise<Reply> {
+    const { examiner, store } = this;
+    const earlier = await store.read(input.run_id);
+    if (!earlier) throw failure(input.run_id ? "ledger.noSuchRun" : "ledger.noRun", this.#naming(input));
+    const before = await examiner.judge(earlier);
+
+    // A fetch or a person may take long, so both come before the lock, and the rest is worked out again under it.
+    const draft = await this.#additions(earlier, input);
+    const claims = [...earlier.claims, ...draft.claims];
+    const criteria = await examiner.criteria([...earlier.criteria, ...draft.criteria]);
+    const toRun = [...new Set(input.run_checks)].map((id) => named("criterion", id, criteria));
+    const observed: Observed[] = [];
+    for (const given of input.evidence ?? []) {
+      if (given.kind === "check") named("criterion", given.criterion, criteria);
+      const claim = given.claim === undefined ? undefined : named("claim", given.claim, claims);
+      observed.push(await observe(this.around, given, claim, watcher.signal));
+    }
+    await this.#confirmWaivers(draft, claims);
+    const recorded = await store.update(earlier.id, async (run, append) => {
+      const data = await this.#checkpointData(run, input, observed, draft);
+      for (const statement of data.statements) {
+        statement.despite = before.evidence.filter(({ claim, effect }) => claim === statement.id && effect === "stale")
+          .map(({ id }) => id);
+      }
+      await append({ kind: "checkpoint", data });
+      return data;
+    });
+
+    const outputs = new Map<string, string>();
+    const witness = new Witness(this.around, store, examiner);
+    for (const criterion of toRun) {
+      if (!watcher.signal.aborted) outputs.set(criterion.id, await witness.runCheck(earlier, criterion, watcher));
+    }
+    const run = (await store.read(earlier.id))!;
+    const judged = await examiner.judge(run);
+    const checks = judged.checks.filter(({ id }) => outputs.has(id)).map(({ id, status, counts, result }) => {
+      const output = clipMiddle(
+        outputs.get(id)!,
+        Math.ceil(PROOF.limits.outputInReply * 2 / (outputs.size + 1)),
+        () => "\n…\n",
+        0.25,
+      );
+      return { id, status, counts, exit_code: result?.exit_code, output: status === "passed" ? undefined : output };
+    });
+    const touched = new Set([...recorded.claims, ...recorded.statements].map(({ id }) => id));
+    const hasChanged = ({ id, status }: Reply["claims"][number]): boolean =>
+      touched.has(id) || before.claims.some((old) => old.id === id && old.status !== status);
+    return this.#progress(run, judged, hasChanged, checks.length > 0 ? checks : undefined);
+  }
+
+  /** Changes nothing. */
+  verify({ run_id, gate = "signoff", action }: Input<"verify">): Promise<Reply> {
+    return this.#atGate({ run_id, gate }, async (run) => {
+      const judged = await this.examiner.judge(run);
+      return this.#verdict(run, judged, gate === "high-risk" ? riskGaps(run, action && this.#mask.text(action)) : []);
+    });
+  }
+
+  close({ run_id }: Input<"close">): Promise<Reply> {
+    return this.#atGate({ run_id, gate: "signoff" }, ({ id }) =>
+      this.store.update(id, async (run, append) => {
+        const worktree = await this.examiner.worktree.fingerprint(run.baseline);
+        const judged = await this.examiner.judge(run, worktree);
+        const verdict = this.#verdict(run, judged, []);
+        if (!verdict.ok) return verdict;
+        if (run.signoff?.worktree !== worktree) {
+          const claims = judged.claims.map(({ id, text, kind, materiality, status }) => ({
+            id,
+            text,
+            kind,
+            materiality,
+            status,
+          }));
+          const checks = judged.checks.map(({ id, origin, check, counts }) => ({ id, origin, spec: check, counts }));
+          await append({ kind: "signoff", data: { by: this.#by, worktree, claims, checks } });
+        }
+        return { ...verdict, signoff: { at: run.signoff!.at, worktree } };
+      }));
+  }
+
+  /** Verifies the high-risk gate for `action` and, if it is open, uses it up, in one transaction. */
+  passHighRiskGate(run_id: string | undefined, command: string): Promise<Reply> {
+    const action = this.#mask.text(command);
+    return this.#atGate({ run_id, gate: "high-risk" }, ({ id }) =>
+      this.store.update(id, async (run, append) => {
+        const verdict = this.#verdict(run, await this.examiner.judge(run), riskGaps(run, action));
+        if (verdict.ok) await append({ kind: "risk_used", data: { action: openRisk(run, action)! } });
+        return verdict;
+      }));
+  }
+
+  /** A run that is missing or was tampered with is a gap like any other. */
+  async #atGate(
+    { run_id, gate }: { run_id?: string; gate: string },
+    judge: (run: Run) => Promise<Reply>,
+  ): Promise<Reply> {
+    const shut = (gap: Gap): Reply => ({ run_id, ok: false, gate, claims: [], ...gapsInReply([gap]) });
+    try {
+      const run = await this.store.read(run_id);
+      if (run) return { ...await judge(run), gate };
+      const reason = t(run_id ? "ledger.noSuchRun" : "ledger.noRun", this.#naming({ run_id }));
+      return shut({ kind: "no_run", reason, action: t("next.assess") });
+    } catch (error) {
+      if (!(error instanceof Tampered)) throw error;
+      return shut({ kind: "tampered", reason: error.message, action: t("next.assess") });
+    }
+  }
+
+  /** Its claims are those that no longer stand as they were stated. */
+  #verdict(run: Run, judged: Judgement, more: Gap[]): Reply {
+    const gaps = [...more, ...signoffGaps(run, judged)];
+    const claims = judged.claims.filter(({ id, status }) => status !== (run.statements.get(id)?.status ?? "open"));
+    const statuses = claims.map(({ id, status }) => ({ id, status }));
+    return { run_id: run.id, ok: gaps.length === 0, claims: statuses, ...gapsInReply(gaps) };
+  }
+
+  #progress(
+    run: Run,
+    judged: Judgement,
+    isShown: (claim: Reply["claims"][number]) => boolean,
+    checks: Reply["checks"],
+  ): Reply {
+    const claims = judged.claims.filter(isShown).map(({ id, status }) => ({ id, status }));
+    return { run_id: run.id, claims, checks, ...gapsInReply(signoffGaps(run, judged), [t("next.close")]) };
+  }
+
+  async #additions(
+    known: Pick<Run, "claims" | "criteria">,
+    input: Pick<Input<"assess">, "claims" | "criteria">,
+  ): Promise<Additions> {
+    const given = input.criteria ?? [];
+    const criteria = addedCriteria(await this.examiner.criteria(known.criteria), given, this.#by);
+    const online = criteria.find((criterion) => criterion.check.network && !this.examiner.hasNetwork(criterion));
+    if (online) throw failure("ledger.noNetwork", { id: online.id });
+    return { by: this.#by, criteria, ...addedClaims(known.claims, this.#mask.value(input.claims ?? []), this.#by) };
+  }
+
+  async #checkpointData(
+    run: Run,
+    input: Input<"checkpoint">,
+    observed: Observed[],
+    draft: Additions,
+  ): Promise<Checkpoint> {
+    const additions = await this.#additions(run, input);
+    // Another writer may have taken the ids that were foreseen for the new claims.
+    const ids = new Map(draft.claims.map(({ id }, index) => [id, additions.claims[index]?.id]));
+    const renamed = additions.claims.length === draft.claims.length ? ids : undefined;
+    refuseOver("evidence", run.evidence.length + observed.length);
+    const evidence = observed.map((item, index) => ({
+      ...item,
+      id: `e${run.evidence.length + index + 1}`,
+      claim: renamed?.get(item.claim!) ?? item.claim,
+      context: item.context && this.#mask.text(item.context),
+    }));
+    const { decisions = [], failures = [], risk } = input;
+    return { ...additions, evidence, ...this.#mask.value({ decisions, failures, risk }) };
+  }
+
+  async #confirmWaivers({ statements }: Additions, claims: Run["claims"]): Promise<void> {
+    for (const { id, reason } of statements.filter(({ status }) => status === "waived")) {
+      await this.operator!.confirm(
+        t("ledger.confirmWaiver", { id, text: named("claim", id, claims).text, reason: reason! }),
+      );
+    }
+  }
+
+  /** Starting afresh must not shed what the operator asked of an unfinished run. */
+  async #operatorsOpenCriteria(): Promise<OwnedCriterion[]> {
+    const last = await this.store.read(undefined).catch((error) => {
+      if (!(error instanceof Tampered)) throw error;
+    });
+    return !last || last.signoff || this.operator ? [] : last.criteria.filter(({ origin }) => origin === "operator");
+  }
+
+  #naming({ run_id }: { run_id?: string }): { id: string; root: string } {
+    return { id: run_id ?? "", root: this.around.project.root };
+  }
+}
