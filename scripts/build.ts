@@ -11,6 +11,7 @@ export const PARTS: Record<Part, string> = {
   acting: "src/cli/fronts/acting.ts",
   proving: "src/cli/fronts/proving.ts",
   hooking: "src/cli/fronts/hooking.ts",
+  serving: "src/cli/fronts/serving.ts",
   managing: "src/cli/fronts/managing.ts",
   engine: "src/agent/engine.ts",
   reader: "src/cli/reader.ts",

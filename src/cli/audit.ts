@@ -12,9 +12,10 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   if (line.has("json")) printJson(verdict);
   else if (!verdict.ok) print(verdict.message, "red");
   else {
-    const { key, runs, events, journal } = verdict;
-    if (key || !journal) print(key ? t("audit.intact", { runs, events, key }) : t("history.empty"));
+    const { key, runs, events, journal, ledgers } = verdict;
+    if (key || !(journal || ledgers)) print(key ? t("audit.intact", { runs, events, key }) : t("history.empty"));
     if (journal) print(t("audit.journalIntact", journal));
+    if (ledgers) print(t("audit.ledgersIntact", { ...ledgers }));
   }
   return verdict.ok ? EXIT.finished : EXIT.failed;
 }

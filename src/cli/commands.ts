@@ -47,7 +47,7 @@ export const COMMANDS: Record<CommandName, Command> = {
   journal: { flags: ["limit", "json"], front: "managing" },
   logout: { flags: [], front: "managing" },
   hub: { flags: ["listen", "cert", "key", "json"], front: "managing" },
-  mcp: { flags: ["allow", "root"], front: "managing" },
+  mcp: { flags: ["allow", "root"], front: "serving" },
   policy: { flags: ["allow", "root", "cwd", "json"], front: "managing" },
   help: { flags: [], front: "managing" },
   version: { flags: [], front: "managing" },

@@ -9,19 +9,21 @@ import type { LocalServerJob } from "../hub/local_messages.ts";
 import { type CommandLine, usageError } from "./flags.ts";
 import { LocalMachine } from "./local_machine.ts";
 import { storedSettings, withFlags } from "./machine_settings.ts";
+import { ServedLedger } from "./served_ledger.ts";
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<void> {
   line.endsAfter(0);
   await using machine = await allowedMachine(line, compartment);
   if (machine) narrate(t("mcp.serving", { tier: machine.listing.tier, roots: machine.listing.roots.join(", ") }));
-  else narrate(t("mcp.noMachine"), "yellow");
+  else narrate(t("mcp.noMachine"));
+  await using ledger = new ServedLedger(homePath(), compartment);
 
   const server = compartment.startWorker("machine-server", {});
   const listening = (): void => compartment.settle(false, machine !== undefined);
   const stopped = Promise.withResolvers<void>();
   onStopSignal(stopped.resolve);
-  const job: LocalServerJob = { machine: machine?.listing };
-  await Promise.race([server.run(job, { ...machine?.requests, listening }), stopped.promise]);
+  const job: LocalServerJob = { machine: machine?.listing, servesLedger: true };
+  await Promise.race([server.run(job, { ...machine?.requests, ...ledger.requests, listening }), stopped.promise]);
   server.end(undefined);
 }
 

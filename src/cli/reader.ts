@@ -6,7 +6,8 @@ import { readPrices } from "../providers/price_file.ts";
 import { TrailReader } from "../trail/reader.ts";
 import { databasePath } from "../trail/store.ts";
 import { conversation, events, remnant, request, type Source, transcript } from "./reading/one_run.ts";
-import { audit, costs, list } from "./reading/all_runs.ts";
+import { costs, list } from "./reading/all_runs.ts";
+import { audit } from "./reading/audit.ts";
 import { exported } from "./reading/exported.ts";
 import { journal } from "./reading/journal.ts";
 

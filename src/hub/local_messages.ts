@@ -6,6 +6,7 @@ export interface LocalServerJob {
   socket?: string;
   /** Absent when the owner allowed nothing. */
   machine?: MachineListing;
+  servesLedger?: boolean;
 }
 
 /** The answer to `next`: a job's new output and, once there is no more, how it ended. */

@@ -6,6 +6,7 @@ import { listenPrivately } from "../base/socket.ts";
 import { SocketTransport } from "../base/socket_transport.ts";
 import { onAbort } from "../base/waiting.ts";
 import { type Monitor, serveJob } from "../base/worker_job.ts";
+import { LEDGER_TOOLS } from "./ledger_tools.ts";
 import type { JobNews, LocalServerJob } from "./local_messages.ts";
 import { MACHINE_TOOLS } from "./machine_tools.ts";
 import { StdioTransport } from "./stdio_transport.ts";
@@ -15,8 +16,11 @@ const MAX_LINE = 16 << 20;
 /** Jobs end with their client, so none is left to follow again. */
 const NOT_KEPT: Refusal = { reason: "unknown_request", detail: "This machine keeps no job of an earlier connection." };
 
-serveJob(async ({ socket, machine }: LocalServerJob, monitor: Monitor): Promise<void> => {
-  const tools = machine ? bind(MACHINE_TOOLS, behindMonitor(machine, monitor)) : [];
+serveJob(async ({ socket, machine, servesLedger }: LocalServerJob, monitor: Monitor): Promise<void> => {
+  const tools = [
+    ...servesLedger ? bind(LEDGER_TOOLS, monitor) : [],
+    ...machine ? bind(MACHINE_TOOLS, behindMonitor(machine, monitor)) : [],
+  ];
   const transport = socket ? await acceptOne(socket, monitor) : onStdio(monitor);
   await serveTools(transport, tools);
   if (transport.fault) throw failure("mcp.clientFault", { reason: reasonOf(transport.fault) });

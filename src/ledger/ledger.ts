@@ -77,8 +77,7 @@ export class Ledger {
 
   async checkpoint(input: Input<"checkpoint">, watcher: Watcher = UNWATCHED): Promise<Reply> {
     const { examiner, store } = this;
-    const earlier = await store.read(input.run_id);
-    if (!earlier) throw failure(input.run_id ? "ledger.noSuchRun" : "ledger.noRun", this.#naming(input));
+    const earlier = await store.find(input.run_id);
     const before = await examiner.judge(earlier);
 
     // A fetch or a person may take long, so both come before the lock, and the rest is worked out again under it.
@@ -108,7 +107,7 @@ export class Ledger {
     for (const criterion of toRun) {
       if (!watcher.signal.aborted) outputs.set(criterion.id, await witness.runCheck(earlier, criterion, watcher));
     }
-    const run = (await store.read(earlier.id))!;
+    const run = await store.find(earlier.id);
     const judged = await examiner.judge(run);
     const checks = judged.checks.filter(({ id }) => outputs.has(id)).map(({ id, status, counts, result }) => {
       const output = clipMiddle(
@@ -175,8 +174,7 @@ export class Ledger {
     try {
       const run = await this.store.read(run_id);
       if (run) return { ...await judge(run), gate };
-      const reason = t(run_id ? "ledger.noSuchRun" : "ledger.noRun", this.#naming({ run_id }));
-      return shut({ kind: "no_run", reason, action: t("next.assess") });
+      return shut({ kind: "no_run", reason: this.store.missing(run_id).message, action: t("next.assess") });
     } catch (error) {
       if (!(error instanceof Tampered)) throw error;
       return shut({ kind: "tampered", reason: error.message, action: t("next.assess") });
@@ -247,9 +245,5 @@ export class Ledger {
       if (!(error instanceof Tampered)) throw error;
     });
     return !last || last.signoff || this.operator ? [] : last.criteria.filter(({ origin }) => origin === "operator");
-  }
-
-  #naming({ run_id }: { run_id?: string }): { id: string; root: string } {
-    return { id: run_id ?? "", root: this.around.project.root };
   }
 }

@@ -1,34 +1,16 @@
 // A project's ledger on the trail. Unlike other stores, many processes add to one run, so a writer holds a lock.
-import { failure } from "../base/failure.ts";
+import { type Failure, failure } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { type StoredEvent, TrailReader } from "../trail/reader.ts";
 import type { Store } from "../trail/store.ts";
 import { RunWriter } from "../trail/writer.ts";
-import { applyEvent, type Assessment, type LedgerEvent, type Run, startRun } from "./events.ts";
+import { applyEvent, type LedgerEvent, type Run, startRun } from "./events.ts";
+import { ledgerStore, type Listing } from "./listing.ts";
 import { type Project, runIdOf, runNumberOf } from "./project.ts";
 import { PROOF } from "./rules.ts";
 
-export interface Listing extends Pick<Assessment, "root" | "summary" | "task_kind"> {
-  startedAt: string;
-  isClosed: boolean;
-}
-
 /** Records one event, and applies it to the run. */
 export type Append = (event: LedgerEvent, output?: string) => Promise<void>;
-
-/** The home's key signs every ledger, so that CI needs one public key for a machine. */
-export function ledgerStore({ home, folder }: Pick<Project, "home" | "folder">): Store<Listing> {
-  return {
-    home: folder,
-    keyHome: home,
-    name: "ledger",
-    summarize(listing, { kind, at, data }): Listing {
-      if (listing) return { ...listing, isClosed: kind === "signoff" || (kind === "risk_used" && listing.isClosed) };
-      const { root, summary, task_kind } = data as Assessment;
-      return { root, summary, task_kind, startedAt: at, isClosed: false };
-    },
-  };
-}
 
 export class LedgerStore {
   readonly #store: Store<Listing>;
@@ -40,6 +22,17 @@ export class LedgerStore {
   /** The latest run when there is no `id`. Undefined when there is no such run. Throws `Tampered`. */
   async read(id: string | undefined, visit?: (event: StoredEvent) => void): Promise<Run | undefined> {
     return (await this.#read(id, visit))?.run;
+  }
+
+  /** The same, for a caller that cannot do without it. */
+  async find(id: string | undefined): Promise<Run> {
+    const run = await this.read(id);
+    if (!run) throw this.missing(id);
+    return run;
+  }
+
+  missing(id: string | undefined): Failure {
+    return failure(id ? "ledger.noSuchRun" : "ledger.noRun", { id: id ?? "", root: this.project.root });
   }
 
   /** Newest first, and unchecked. */
@@ -60,7 +53,7 @@ export class LedgerStore {
     using lock = Deno.openSync(`${this.project.folder}/ledger.lock`, { write: true, create: true, mode: 0o600 });
     await lock.lock(true);
     const found = await this.#read(id);
-    if (!found) throw failure("ledger.noSuchRun", { id, root: this.project.root });
+    if (!found) throw this.missing(id);
     const { run, number, listing } = found;
     await using opened = new AsyncDisposableStack();
     let writer: RunWriter<Listing> | undefined;

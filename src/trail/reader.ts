@@ -34,6 +34,8 @@ export interface StoredEvent extends TrailEvent {
   hash: string;
 }
 
+type Visit = (event: StoredEvent, asStored: Link) => void;
+
 // WebCrypto starts sooner, but takes 40 µs a digest where this takes 2.
 const sha256 = (data: string | Uint8Array): string => hash("sha256", data, "hex");
 
@@ -84,11 +86,11 @@ export class TrailReader<Summary> implements Disposable {
   }
 
   /** Checks every run, and throws `Tampered` at the first fault. */
-  async audit(): Promise<{ runs: number; events: number }> {
+  async audit(visit?: Visit): Promise<{ runs: number; events: number }> {
     const numbered = await this.sealedRuns();
     const total = { runs: 0, events: 0 };
     for (let run = 1; run <= numbered; run++) {
-      const events = await this.read(run);
+      const events = await this.read(run, visit);
       total.runs += Math.sign(events);
       total.events += events;
     }
@@ -106,7 +108,7 @@ export class TrailReader<Summary> implements Disposable {
    * Visits a run's events in order and gives their number. Throws `Tampered` at the first fault, which may show only
    * after the last event, so nothing visited is to be trusted until this resolves.
    */
-  async read(run: number, visit?: (event: StoredEvent) => void): Promise<number> {
+  async read(run: number, visit?: Visit): Promise<number> {
     // The seal is read first: a live run only grows, so the database then holds at least this much.
     const sealed = await this.#sealedTip(run);
     this.database?.exec("BEGIN");
@@ -121,7 +123,7 @@ export class TrailReader<Summary> implements Disposable {
         if (tip.events === sealed?.events && tip.hash !== sealed.hash) throw new Tampered(run, tip.events, "rewritten");
         const event = this.#load(link);
         summary = this.store.summarize(summary, event);
-        visit?.(event);
+        visit?.(event, link);
       }
       if (!sealed) throw new Tampered(run, 1, "sealLine");
       if (tip.events < sealed.events) throw new Tampered(run, tip.events + 1, "cut");

@@ -4,8 +4,8 @@ import { eventually } from "./scratch.ts";
 export class StdioClient {
   lastId = 0;
 
-  static async start(s, args) {
-    const client = Object.assign(new StdioClient(), { running: s.use(s.spawn(args)) });
+  static async start(s, args, options) {
+    const client = Object.assign(new StdioClient(), { running: s.use(s.spawn(args, options)) });
     const clientInfo = { name: "test", version: "1" };
     await client.request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
     await client.send({ method: "notifications/initialized" });

@@ -23,7 +23,6 @@ await enter({
   journal: () => import("../journal.ts"),
   logout: () => import("../logout.ts"),
   hub: () => import("../hub.ts"),
-  mcp: () => import("../mcp.ts"),
   policy: () => import("../policy.ts"),
   help: () => import("../help.ts"),
   version: () => import("../version.ts"),

@@ -4,9 +4,6 @@ import { fromTrailEvent, type RunSummary } from "../../agent/record.ts";
 import type { Rates } from "../../providers/models.ts";
 import { isLongPrompt, priceOf, ratesFor } from "../../providers/prices.ts";
 import { addUsage, NO_TOKENS, type Usage } from "../../providers/usage.ts";
-import { t } from "../../base/language.ts";
-import { journalStore } from "../../guard/journal_store.ts";
-import { Tampered, TrailReader } from "../../trail/reader.ts";
 import type { Source } from "./one_run.ts";
 
 export interface ListedRun extends RunSummary {
@@ -21,25 +18,6 @@ export interface ModelCosts
   usage: Usage;
   /** How much of the requests, by length, is about tools. Null when none is on record. */
   toolShare: number | null;
-}
-
-export type Verdict =
-  | { ok: true; journal?: { events: number; key: string }; runs: number; events: number; key?: string }
-  | { ok: false; store: string; run: number; event: number; fault: string; message: string };
-
-export async function audit({ home, trail }: Source, _nothing: undefined): Promise<Verdict> {
-  let store: "agent" | "journal" = "agent";
-  try {
-    const runs = await trail?.audit() ?? { runs: 0, events: 0 };
-    store = "journal";
-    using pages = await TrailReader.open(journalStore(home));
-    const journal = pages && { events: (await pages.audit()).events, key: pages.key.publicKey };
-    return { ok: true, ...runs, key: trail?.key.publicKey, journal };
-  } catch (error) {
-    if (!(error instanceof Tampered)) throw error;
-    const message = store === "journal" ? t("audit.inJournal", { fault: error.message }) : error.message;
-    return { ok: false, store, run: error.run, event: error.event, fault: error.fault, message };
-  }
 }
 
 /** Newest first. A run's totals give its cost, unless its requests were not all priced alike. */

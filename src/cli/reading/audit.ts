@@ -1,0 +1,48 @@
+// The reader's check of every store.
+import { namesIn } from "../../base/files.ts";
+import { t } from "../../base/language.ts";
+import { journalStore } from "../../guard/journal_store.ts";
+import { ledgerStore } from "../../ledger/listing.ts";
+import { storesFolder } from "../../ledger/project.ts";
+import { Tampered, TrailReader } from "../../trail/reader.ts";
+import type { Source } from "./one_run.ts";
+
+interface Totals {
+  runs: number;
+  events: number;
+}
+
+export type Verdict =
+  | Totals & {
+    ok: true;
+    key?: string;
+    journal?: { events: number; key: string };
+    ledgers?: Totals & { projects: number; key: string };
+  }
+  | { ok: false; store: string; run: number; event: number; fault: string; message: string };
+
+export async function audit({ home, trail }: Source, _nothing: undefined): Promise<Verdict> {
+  let store = "agent";
+  try {
+    const verdict: Verdict = { ok: true, ...await trail?.audit() ?? { runs: 0, events: 0 }, key: trail?.key.publicKey };
+    store = "journal";
+    using pages = await TrailReader.open(journalStore(home));
+    verdict.journal = pages && { events: (await pages.audit()).events, key: pages.key.publicKey };
+    for (const hash of namesIn(storesFolder(home)).filter((name) => /^[0-9a-f]{16}$/.test(name))) {
+      store = `stores/${hash}`;
+      using ledger = await TrailReader.open(ledgerStore({ home, folder: `${home}/${store}` }));
+      if (!ledger) continue;
+      const { runs, events } = await ledger.audit();
+      const total = verdict.ledgers ??= { projects: 0, runs: 0, events: 0, key: ledger.key.publicKey };
+      total.projects++;
+      total.runs += runs;
+      total.events += events;
+    }
+    return verdict;
+  } catch (error) {
+    if (!(error instanceof Tampered)) throw error;
+    const place = store === "journal" ? "audit.inJournal" : "audit.inLedger";
+    const message = store === "agent" ? error.message : t(place, { store, fault: error.message });
+    return { ok: false, store, run: error.run, event: error.event, fault: error.fault, message };
+  }
+}
