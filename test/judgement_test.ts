@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { keyOf } from "../src/ledger/criterion.ts";
 import { judgeRun } from "../src/ledger/judgement.ts";
 

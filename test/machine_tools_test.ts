@@ -29,9 +29,9 @@ Deno.test("`warrant mcp` serves this machine only when the line gives both a tie
   const root = s.folder("project");
   s.config({ controller: { tier: "shell", roots: [root] } });
   const bare = await StdioClient.start(s, ["mcp"]);
-  assert.deepEqual(await bare.request("tools/list"), { tools: [] });
+  assert.deepEqual((await bare.request("tools/list")).tools.map(({ name }) => name), ["sentinel", "docs"]);
   assert.equal((await bare.call("machine_run", { argv: ["ls"] })).denial, "unknown_tool");
-  await bare.running.prints("No tools are served");
+  await bare.running.prints("The machine tools need both");
   for (const flags of [["--allow", "curated"], ["--root", root], ["--allow", "registry-agents", "--root", root]]) {
     const { code, stdout } = await s.warrant(["mcp", ...flags]);
     assert.deepEqual([code, stdout], [2, ""]);
@@ -42,7 +42,7 @@ Deno.test("`warrant mcp` runs what the guard admits, and refuses the rest with i
   await using s = new Scratch();
   s.file("project/a.txt", "one\n");
   const host = await serve(s, "curated");
-  const { tools } = await host.request("tools/list");
+  const tools = (await host.request("tools/list")).tools.slice(2); // The ledger's come first.
   assert.deepEqual(tools.map(({ name }) => name), NAMES);
   assert.deepEqual(tools.map(({ annotations }) => annotations.readOnlyHint), [true, true, false, false]);
   const [{ id, tier, roots }] = valueOf(await host.call("machine_list"));
