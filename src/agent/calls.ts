@@ -7,7 +7,7 @@ import { argumentProblem } from "./arguments.ts";
 import type { Desk } from "./desk.ts";
 import type { Answer } from "./events.ts";
 import type { Limits } from "./limits.ts";
-import { CALL_TOOL, DELEGATE, TOOL_SEARCH } from "./own_tools.ts";
+import { CALL_TOOL, DELEGATE, FINISH, TOOL_SEARCH } from "./own_tools.ts";
 import type { Agent } from "./run.ts";
 import { inTurns, isWait, type Scheduled } from "./schedule.ts";
 import { shownToModel } from "./shown.ts";
@@ -45,15 +45,14 @@ export class Calls {
     const isWhole = stop !== "length" && stop !== "refusal";
     return inTurns(calls.map((call, index) => this.#plan(call, index)), async ({ label: { index } }) => {
       const planned = this.#plan(calls[index!]!, index!); // A search earlier in the reply may have found its tool.
-      const { label, args } = planned;
-      if (planned.usesScreen) await agent.takeScreen();
-      const started = performance.now();
-      const recorded = agent.record({ kind: "call", ...label, arguments: args });
-      const outcome = this.#refusal(agent, planned, isWhole) ?? await this.#carryOut(agent, planned, recorded);
-      const ms = Math.round(performance.now() - started);
-      agent.record({ kind: "result", ...label, ...outcome, shown: await shownToModel(outcome, this.profile), ms });
-      return { ...planned, outcome };
+      return { ...planned, outcome: await this.#make(agent, planned, isWhole, index === calls.length - 1) };
     });
+  }
+
+  /** A check's call, which the same limits hold for. */
+  observe(agent: Agent, call: ToolCall): Promise<Outcome> {
+    const planned = this.#plan(call);
+    return this.#make(agent, { ...planned, label: { ...planned.label, by: "runtime" } });
   }
 
   /** The screen as it is, if this run may look. */
@@ -62,7 +61,27 @@ export class Calls {
     return camera && this.limits.judge(camera.tool, {}, false) === "allow" ? await this.desk?.glance(agent) : undefined;
   }
 
-  #plan(call: ToolCall, index: number): Planned {
+  async #make(agent: Agent, planned: Planned, isWhole = true, isLast = true): Promise<Outcome> {
+    const { label, args } = planned;
+    if (planned.usesScreen) await agent.takeScreen();
+    const started = performance.now();
+    const refusal = this.#refusal(agent, planned, isWhole, isLast);
+    const changes = !refusal && planned.isChange && await this.#needsProof(agent, planned);
+    const recorded = agent.record({ kind: "call", ...label, arguments: args, ...changes && { changes } });
+    const outcome = refusal ?? await this.#carryOut(agent, planned, recorded);
+    const ms = Math.round(performance.now() - started);
+    const shown = label.by === "model" ? await shownToModel(outcome, this.profile) : undefined;
+    agent.record({ kind: "result", ...label, ...outcome, shown, ms });
+    return outcome;
+  }
+
+  /** What Warrant's own tools change, Warrant has seen. */
+  async #needsProof({ run }: Agent, { name, args, entry }: Planned): Promise<boolean> {
+    return entry!.origin !== "runtime" && !policy.proof.needNone.names.includes(name) &&
+      !await entry!.onlyReads?.(args as JsonObject, run.signal);
+  }
+
+  #plan(call: ToolCall, index?: number): Planned {
     const { name: given, arguments: args } = this.#unwrapped(call);
     const entry = this.toolbox.find(given);
     const name = entry?.tool.name ?? given;
@@ -71,7 +90,7 @@ export class Calls {
     return {
       ...{ label: { id: call.id, name, by: "model", index }, name, args, entry, isChange, usesScreen },
       actsOnScreen: usesScreen && isChange,
-      runsAlone: isChange || usesScreen,
+      runsAlone: isChange || usesScreen || entry?.tool === FINISH,
       isOwnKind: entry?.tool === DELEGATE || (entry?.tool === TOOL_SEARCH && this.toolbox.hidesTools) || isWait(name),
     };
   }
@@ -84,10 +103,11 @@ export class Calls {
     return this.#unwrapped({ id: call.id, name, arguments: args });
   }
 
-  #refusal({ run }: Agent, { name, args, entry }: Planned, isWhole: boolean): Outcome | undefined {
+  #refusal({ run }: Agent, { name, args, entry }: Planned, isWhole: boolean, isLast: boolean): Outcome | undefined {
     if (run.stoppedAs) return textOutcome("The run was stopped before this call.", "skipped");
     if (!isWhole) return textOutcome("The reply that held it was cut off.", "skipped");
     if (!entry) return textOutcome(`No tool is named ${JSON.stringify(name)}.`, "unknown_tool");
+    if (entry.tool === FINISH && !isLast) return textOutcome("finish must be the last call of its reply.", "skipped");
     if (policy.runtimeOnly.names.includes(name)) {
       return textOutcome("Warrant handles the controls and events itself. Just use the tools that you need.", "policy");
     }

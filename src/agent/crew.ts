@@ -1,4 +1,5 @@
 // Puts a run's parts together: its tools, what the model is told, and the agents that use them.
+import { EXIT, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { within } from "../base/waiting.ts";
 import type { Monitor } from "../base/worker_job.ts";
@@ -14,8 +15,11 @@ import type { Answer, Ending } from "./events.ts";
 import { Limits, type Rules } from "./limits.ts";
 import { workGoal } from "./loop.ts";
 import { Offer } from "./offer.ts";
-import { CALL_TOOL, DELEGATE, REMEMBER, SKILL_READ, TOOL_SEARCH } from "./own_tools.ts";
+import { CALL_TOOL, DELEGATE, FINISH, REMEMBER, SKILL_READ, TOOL_SEARCH } from "./own_tools.ts";
 import { briefingFor, type Guarded, systemPrompt } from "./prompt.ts";
+import type { Check } from "./proof/check.ts";
+import { Examiner } from "./proof/examiner.ts";
+import { Signoff } from "./proof/signoff.ts";
 import type { Run } from "./run.ts";
 import { resultLimitFor } from "./shown.ts";
 import type { SkillFolder } from "./skills/folders.ts";
@@ -28,6 +32,8 @@ export interface Orders {
   toolsPerGoal: number;
   roomWaitMs: number;
   memories: string[];
+  /** The user's own. */
+  checks: Check[];
   skillFolders: SkillFolder[];
   /** Present when the run has no desktop. */
   guarded?: Guarded;
@@ -35,12 +41,17 @@ export interface Orders {
   language?: string;
 }
 
-const SUB_AGENT = "You are a sub-agent. Do only this task, and answer with all that the agent who gave it needs.";
+const SUB_AGENT =
+  "You are a sub-agent. Do only this task, and answer in plain text with all that the agent who gave it needs.";
 
 export class Crew {
   readonly #desk?: Desk;
   readonly #offer: Offer;
   readonly #calls: Calls;
+  readonly #toolbox: Toolbox;
+  readonly #limits: Limits;
+  readonly #examiner: Examiner;
+  readonly #signoff: Signoff;
   readonly #skills: Promise<SkillLibrary>;
 
   constructor(
@@ -53,10 +64,10 @@ export class Crew {
     private readonly monitor: Monitor,
   ) {
     const desk = this.#desk = session && new Desk(run, session, orders.roomWaitMs);
-    const limits = new Limits(orders.rules);
+    const limits = this.#limits = new Limits(orders.rules);
     // Only a desktop's own tools lead here.
     const callDesktop = (tool: Tool, call: Call): Promise<Outcome> => desk!.call(tool, call);
-    const toolbox = new Toolbox(session?.hidesTools ?? false, callDesktop);
+    const toolbox = this.#toolbox = new Toolbox(session?.hidesTools ?? false, callDesktop);
     this.#skills = SkillLibrary.load(orders.skillFolders, session !== undefined);
     this.#offer = new Offer(provider, toolbox, limits, orders.toolsPerGoal, (call) => callDesktop(TOOL_SEARCH, call));
     this.#calls = new Calls(
@@ -66,6 +77,8 @@ export class Crew {
       desk,
       (name, args) => this.#askMonitor("approve", { name, args }),
     );
+    this.#examiner = new Examiner(run, toolbox, limits, this.#calls);
+    this.#signoff = new Signoff(run, this.#examiner, orders.checks);
 
     toolbox.addOwn(TOOL_SEARCH, (call) => this.#offer.search(call));
     // It is unwrapped before it gets here, so only its schema is ever used.
@@ -76,17 +89,33 @@ export class Crew {
     );
     toolbox.addOwn(DELEGATE, (call) => this.#delegate(call));
     toolbox.addOwn(REMEMBER, (call) => this.#remember(call));
+    toolbox.addOwn(FINISH, (call) => this.#signoff.finish(call));
     toolbox.addMachines(machines);
     toolbox.addDesktop(session?.tools ?? []);
     for (const server of others) toolbox.addServer(server);
-    const idle = toolbox.hidesTools ? [] : limits.idlePatterns(toolbox.entries.map(({ tool }) => tool));
-    if (idle.length > 0) run.notice(t("run.idleRules", { patterns: idle.join(", ") }));
+  }
+
+  /** Throws for a check of the user's that could never pass, before the run starts and anything is spent. */
+  async vetChecks(): Promise<void> {
+    const { signal } = this.run;
+    for (const check of this.orders.checks) {
+      if (this.#toolbox.hidesTools && !this.#toolbox.known(check.tool)) {
+        this.#offer.learnFrom(await this.session!.call(TOOL_SEARCH, { query: check.tool }, { signal }));
+      }
+      const [problem, detail = ""] = await this.#examiner.obstacleTo(check) ?? [];
+      if (!problem) continue;
+      const why = `${t(`proof.problem.${problem}`, { tool: check.tool })} ${detail}`.trim();
+      throw failure("usage.badCheck", { check: JSON.stringify(check.claim), problem: why }, EXIT.usage);
+    }
   }
 
   async work(goal: string): Promise<Ending> {
+    const { hidesTools, entries } = this.#toolbox;
+    const idle = hidesTools ? [] : this.#limits.idlePatterns(entries.map(({ tool }) => tool));
+    if (idle.length > 0) this.run.notice(t("run.idleRules", { patterns: idle.join(", ") }));
     await this.#brief(goal);
     this.#desk?.listen();
-    const ending = await workGoal(this.run.main, this.provider, this.#calls);
+    const ending = await workGoal(this.run.main, this.provider, this.#calls, this.#signoff);
     await Promise.all([
       this.#desk?.leave(),
       this.machines.close(),

@@ -49,7 +49,10 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     openOtherServers(job.servers, run.signal, (problem) => run.notice(problem)),
   ]);
 
-  for (const event of resumed?.events ?? []) run.conversations.apply(event);
+  const crew = new Crew(run, provider, session, machines, others, job, monitor);
+  await crew.vetChecks();
+
+  for (const event of resumed?.events ?? []) run.recall(event);
   run.record({
     kind: "started",
     goal,
@@ -62,7 +65,7 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
   if (session && !provider.remoteHost && job.choice.url && KINDS[job.choice.name].type === "local") {
     run.notice(t(session.settings ? "run.localAndOffline" : "run.localAndOnline"));
   }
-  return await new Crew(run, provider, session, machines, others, job, monitor).work(goal);
+  return await crew.work(goal);
 });
 
 async function openProvider({ choice, settings, ceilings, prices }: EngineJob, monitor: Monitor): Promise<Provider> {

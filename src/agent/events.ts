@@ -1,6 +1,7 @@
 // All that a run can say. Recorded events go into the trail; live ones are only shown.
 import * as z from "zod/mini";
 import { PROVIDER_NAMES } from "../providers/kinds.ts";
+import { Finding } from "./proof/check.ts";
 
 const Count = z.number().check(z.nonnegative());
 const Usage = z.object({ input: Count, cacheRead: Count, cacheWrite: Count, output: Count });
@@ -40,7 +41,7 @@ const Fold = z.object({
 });
 
 export const Ending = z.object({
-  outcome: z.enum(["finished", "failed", "interrupted"]),
+  outcome: z.enum(["finished", "unproven", "failed", "interrupted"]),
   answer: z.optional(z.string()),
   reason: z.optional(z.string()),
 });
@@ -84,7 +85,8 @@ export const EngineEvent = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("retry"), ...ofAgent, attempt: Count, of: Count, reason: z.string(), waitMs: Count }),
   /** A reply began and never ended. It may have cost more than the `usage` that it had reported. */
   z.object({ kind: z.literal("lost"), ...ofAgent, usage: z.optional(Usage) }),
-  z.object({ kind: z.literal("call"), ...ofCall, arguments: z.unknown() }),
+  /** `changes` marks a call that, if it runs, leaves the run owing proof. */
+  z.object({ kind: z.literal("call"), ...ofCall, arguments: z.unknown(), changes: z.optional(z.literal(true)) }),
   /** The runtime sends the call to the tool's visible twin. */
   z.object({ kind: z.literal("substituted"), ...ofCall, twin: z.string(), arguments: z.unknown() }),
   /** A person was asked about exactly this call, or nobody was there to ask. */
@@ -101,6 +103,8 @@ export const EngineEvent = z.discriminatedUnion("kind", [
     denial: z.optional(z.string()),
     ms: Count,
   }),
+  /** The checks of one try at ending the run. The last holds, unless a call that `changes` follows it. */
+  z.object({ kind: z.literal("proof"), checks: z.array(Finding) }),
   /** The runtime's own words to the model. */
   z.object({ kind: z.literal("note"), ...ofAgent, text: z.string() }),
   /** From here on, requests hold only the newest `keep` of the images so far. */

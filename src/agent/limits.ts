@@ -2,6 +2,7 @@
 import { matchesName } from "../base/glob.ts";
 import { type Level, Narrowing } from "../base/narrowing.ts";
 import { changesThings, type JsonObject, type Tool } from "../mcp/catalogue.ts";
+import { FINISH } from "./own_tools.ts";
 
 export interface Rules {
   level: Level;
@@ -24,6 +25,7 @@ export class Limits {
 
   /** A desktop is a sandbox, and another server may be anything, so its changes are asked about. */
   judge(tool: Tool, args: JsonObject, isOtherServer: boolean): Verdict {
+    if (tool === FINISH) return "allow"; // Each of its observations is judged.
     const { deny, ask, allow, asksBeforeChanges } = this.rules;
     if (deny.some((pattern) => mayMean(pattern, tool))) return "refuse";
     const isChange = changesThings(tool, args) || Boolean(args.as_root);

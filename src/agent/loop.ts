@@ -7,6 +7,7 @@ import type { Calls } from "./calls.ts";
 import { makeRoom, shrink } from "./compaction.ts";
 import type { Ending } from "./events.ts";
 import { NO_VISION } from "./prompt.ts";
+import type { Signoff } from "./proof/signoff.ts";
 import { Repeats } from "./repeats.ts";
 import type { Agent } from "./run.ts";
 
@@ -19,13 +20,13 @@ const NUDGES = {
   length: "Your reply was cut off at the length limit. Go on from exactly where it stopped, or make smaller calls.",
 };
 
-/** Never throws: every way that the work can end is an ending. */
-export function workGoal(agent: Agent, provider: Provider, calls: Calls): Promise<Ending> {
-  return takeTurns(agent, provider, calls)
+/** Never throws: every way that the work can end is an ending. A sub-agent has no `signoff`. */
+export function workGoal(agent: Agent, provider: Provider, calls: Calls, signoff?: Signoff): Promise<Ending> {
+  return takeTurns(agent, provider, calls, signoff)
     .catch((error) => agent.run.stoppedAs ?? { outcome: "failed", reason: asFailure(error).message });
 }
 
-async function takeTurns(agent: Agent, provider: Provider, calls: Calls): Promise<Ending> {
+async function takeTurns(agent: Agent, provider: Provider, calls: Calls, signoff?: Signoff): Promise<Ending> {
   const repeats = new Repeats(agent);
   let nudges = 0;
   /** What was said since the last call. An answer that is cut off goes on in the next reply. */
@@ -37,17 +38,26 @@ async function takeTurns(agent: Agent, provider: Provider, calls: Calls): Promis
     // Some servers say `stop` after making calls, so calls count for more than the stop reason.
     const made = await calls.perform(agent, reply);
     agent.run.signal.throwIfAborted();
+    const signedOff = signoff?.afterCalls(made);
+    if (signedOff) return signedOff;
     await repeats.review(made, () => calls.glance(agent));
     answer = made.length > 0 ? "" : answer + reply.text;
     if (reply.stop === "refusal") return { outcome: "failed", reason: t("run.modelRefused"), answer };
     if (reply.stop === "paused") continue;
 
-    const fault = reply.stop === "length" ? "length" : !reply.text.trim() && made.length === 0 && "empty";
+    // Silence is an answer to being asked for proof.
+    const isEmpty = !reply.text.trim() && made.length === 0 && !signoff?.hasAsked;
+    const fault = reply.stop === "length" ? "length" : isEmpty && "empty";
     if (fault && ++nudges > MAX_NUDGES) return { outcome: "failed", reason: t(`run.${fault}`), answer };
     if (fault) agent.record({ kind: "note", text: NUDGES[fault] });
     else if (made.length > 0) nudges = 0;
-    else if (reply.stop === "end") return { outcome: "finished", answer };
-    else return { outcome: "failed", reason: t("run.unknownStop", { stop: reply.stop }), answer };
+    else if (reply.stop !== "end") {
+      return { outcome: "failed", reason: t("run.unknownStop", { stop: reply.stop }), answer };
+    } else {
+      const ending = signoff ? await signoff.afterText(answer) : { outcome: "finished", answer } as const;
+      if (ending) return ending;
+      answer = "";
+    }
   }
 }
 

@@ -77,14 +77,7 @@ export class Offer {
     const { agent } = call;
     if (this.toolbox.hidesTools) {
       const answer = await this.callDesktop(call);
-      const listed = ServerSearch.safeParse(jsonOrUndefined(textOf(answer.content))).data?.tools;
-      if (!listed) return answer;
-      this.toolbox.addDesktop(
-        listed.filter(({ name }) => !this.toolbox.known(name)).map(({ risk, ...tool }) =>
-          toTool({ ...tool, annotations: { readOnlyHint: risk === "read", destructiveHint: risk !== "write" } })
-        ),
-      );
-      this.#ranking = undefined;
+      if (!this.learnFrom(answer)) return answer;
     }
     const found = this.#rank(String(call.args.query)).slice(0, FOUND_PER_SEARCH);
     if (found.length === 0) return textOutcome("No tool matches. Try other words.");
@@ -96,6 +89,19 @@ export class Offer {
     }
     agent.record({ kind: "offered", tools: this.#undeclared(agent, found) });
     return textOutcome(`These are now declared: ${found.map(({ alias }) => alias).join(", ")}`);
+  }
+
+  /** Adds the tools that a desktop's own search found. False when its answer lists none. */
+  learnFrom({ content }: Outcome): boolean {
+    const listed = ServerSearch.safeParse(jsonOrUndefined(textOf(content))).data?.tools;
+    if (!listed) return false;
+    this.toolbox.addDesktop(
+      listed.filter(({ name }) => !this.toolbox.known(name)).map(({ risk, ...tool }) =>
+        toTool({ ...tool, annotations: { readOnlyHint: risk === "read", destructiveHint: risk !== "write" } })
+      ),
+    );
+    this.#ranking = undefined;
+    return true;
   }
 
   #isUsable({ tool, origin }: Entry): boolean {

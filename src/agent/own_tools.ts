@@ -37,3 +37,27 @@ export const REMEMBER: Tool = ownTool(
   { fact: { type: "string", minLength: 1 } },
   false,
 );
+
+export const FINISH: Tool = ownTool(
+  "finish",
+  "Ends the run if every check passes. Warrant calls each check's read-only tool and tests the text. " +
+    "A check may instead repeat your last command, if nothing changed since: its output is tested.",
+  {
+    answer: { type: "string", minLength: 1 },
+    checks: {
+      type: "array",
+      items: {
+        type: "object",
+        properties: {
+          claim: TEXT,
+          tool: TEXT,
+          arguments: { type: "object" },
+          contains: TEXT,
+          absent: TEXT,
+          matches: { type: "string", description: "regex" },
+        },
+        required: ["claim", "tool"],
+      },
+    },
+  },
+);

@@ -5,6 +5,7 @@ import type { ProviderName } from "../providers/kinds.ts";
 import { addUsage, NO_TOKENS, promptTokens, type Usage } from "../providers/usage.ts";
 import type { Store, TrailEvent } from "../trail/store.ts";
 import type { Ending, Forgotten, RunEvent } from "./events.ts";
+import type { Finding } from "./proof/check.ts";
 
 /** The row that lists a run. It holds tokens, and no dollars of our own reckoning, because prices can be corrected later. */
 export interface RunSummary {
@@ -26,6 +27,8 @@ export interface RunSummary {
   lengths: { all: number; tools: number };
   /** Absent while the run goes on, and after a crash. */
   outcome?: Ending["outcome"] | "forgotten";
+  /** The claims that were last checked, if nothing was changed afterwards. */
+  proof?: Pick<Finding, "claim" | "by" | "passed">[];
 }
 
 export function agentStore(home: string): Store<RunSummary> {
@@ -63,8 +66,12 @@ export function summarize(summary: RunSummary | undefined, event: RunEvent, at: 
       return withReply(summary!, event.reply);
     case "lost":
       return { ...withReply(summary!, event), turns: summary!.turns, uncounted: summary!.uncounted + 1 };
-    case "call":
-      return event.by === "model" ? { ...summary!, calls: summary!.calls + 1 } : summary!;
+    case "call": {
+      const { proof: _outdated, ...unproven } = summary!;
+      return { ...event.changes ? unproven : summary!, calls: summary!.calls + Number(event.by === "model") };
+    }
+    case "proof":
+      return { ...summary!, proof: event.checks.map(({ claim, by, passed }) => ({ claim, by, passed })) };
     case "ended":
       return { ...summary!, outcome: event.outcome };
     default:

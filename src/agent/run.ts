@@ -4,7 +4,8 @@ import { Turnstile } from "../base/waiting.ts";
 import type { PriceTable } from "../providers/prices.ts";
 import { Bill } from "./bill.ts";
 import { type Conversation, Conversations } from "./conversation.ts";
-import type { Ending, EngineEvent, LiveEvent } from "./events.ts";
+import type { Ending, EngineEvent, LiveEvent, RunEvent } from "./events.ts";
+import { Changes } from "./proof/changes.ts";
 
 /** Where a run's events go. */
 export interface Outlet {
@@ -22,6 +23,7 @@ export interface Ceilings {
 /** What a run's agents share: its record, its ceilings, its bill, and whether it has been stopped. */
 export class Run {
   readonly conversations = new Conversations();
+  readonly changes = new Changes();
   readonly main: Agent = new Agent(this);
   readonly screen = new Turnstile();
   readonly #stop = new AbortController();
@@ -37,9 +39,15 @@ export class Run {
     if (seconds) setTimeout(() => this.stop("failed", t("run.maxTime", { seconds })), seconds * 1000);
   }
 
+  /** Takes in an event that is on record already, such as an earlier run's. */
+  recall(event: RunEvent): void {
+    this.conversations.apply(event);
+    this.changes.apply(event);
+  }
+
   /** Takes effect at once. Await it before making a change: false means that there is no record, so no action. */
   record(event: EngineEvent): Promise<boolean> {
-    this.conversations.apply(event);
+    this.recall(event);
     this.#bill.add(event, "");
     return this.outlet.record(event).then(() => true, (error) => {
       this.stop("failed", asFailure(error).message);

@@ -31,6 +31,8 @@ export interface Entry {
   alias: string;
   origin: "runtime" | "desktop" | "machine" | "server";
   perform(call: Call): Promise<Outcome>;
+  /** For a tool that may change things: whether this call is known not to. */
+  onlyReads?(args: JsonObject, signal: AbortSignal): Promise<boolean>;
 }
 
 /** Another server's tool goes by this name everywhere, in rules too. */
@@ -63,7 +65,12 @@ export class Toolbox {
 
   addMachines(machines: MachineTools): void {
     for (const tool of machines.tools) {
-      this.#add({ tool, origin: "machine", perform: (call) => machines.call(tool, call.args, optionsFor(call)) });
+      this.#add({
+        tool,
+        origin: "machine",
+        perform: (call) => machines.call(tool, call.args, optionsFor(call)),
+        onlyReads: (args, signal) => machines.onlyReads(tool, args, signal),
+      });
     }
   }
 

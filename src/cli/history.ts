@@ -5,7 +5,7 @@ import { homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print, printJson, table } from "../base/output.ts";
 import { oneLine } from "../base/text.ts";
-import { costPhrase } from "../faces/wording.ts";
+import { claimPhrase, costPhrase } from "../faces/wording.ts";
 import { askReader } from "./ask_reader.ts";
 import { type CommandLine, wholeNumber } from "./flags.ts";
 import type { ListedRun } from "./reading/all_runs.ts";
@@ -32,7 +32,7 @@ export async function listRuns(line: CommandLine, compartment: Compartment, isJs
   const runs = await askReader(compartment, "list", limit + 1);
   if (isJson) printJson(runs.slice(0, limit));
   else if (runs.length === 0) narrate(t("history.empty"));
-  else print(table([t("history.columns").split("|"), ...runs.slice(0, limit).map(toRow)]));
+  else print(listing(runs.slice(0, limit)));
   if (runs.length > limit) narrate(t("history.more", { limit }), "dim");
 }
 
@@ -49,6 +49,13 @@ async function forget(line: CommandLine, compartment: Compartment): Promise<void
   await forgetRun(agentStore(homePath()), run, toTrailEvent(event));
   narrate(t("history.forgot", { run }));
   if (heirs.length > 0) narrate(t("history.heirs", { runs: heirs.join(", ") }), "yellow");
+}
+
+/** A row for each run, with its claims under it. */
+function listing(runs: ListedRun[]): string {
+  const [heading, ...rows] = table([t("history.columns").split("|"), ...runs.map(toRow)]).split("\n");
+  const claimsOf = ({ proof = [] }: ListedRun): string[] => proof.map((claim) => `    ${claimPhrase(claim, 100)}`);
+  return [heading, ...runs.flatMap((run, index) => [rows[index], ...claimsOf(run)])].join("\n");
 }
 
 function toRow(run: ListedRun): string[] {

@@ -17,6 +17,7 @@ const GROUPS: FlagName[][] = [
   ["root", "read"],
   ["sock", "container", "no-desktop"],
   ["allow"],
+  ["check"],
   ...(["offline", "role", "policy", "deny", "mode", "max-turns", "max-cost", "max-time", "tools", "language"] as const)
     .map((flag) => [flag]),
 ];
@@ -45,7 +46,11 @@ export function lastingFlags(
 /** Fills `line` in from the run that it carries on, and gives the goal to use when none is given. */
 export function inheritFrom(events: RunEvent[], line: CommandLine): string {
   const starts = events.filter((event): event is EventOf<"started"> => event.kind === "started");
-  const { flags: recorded = {}, model, goal, parent } = starts.at(-1)!;
+  const { flags, model, goal, parent } = starts.at(-1)!;
+  const recorded = { ...flags };
+  // Checks belong to a goal, so they last until it is met.
+  const last = events.at(-1)!;
+  if (last.kind === "ended" && last.outcome === "finished") delete recorded.check;
   const [provider = ""] = recorded.provider ?? [];
   // A script would start again from its first call.
   if (provider === "script" && !line.has("provider")) throw usageError("usage.resumeScript");

@@ -15,6 +15,7 @@ import { inheritFrom, lastingFlags } from "./resume.ts";
 import { rulesFrom } from "./rules.ts";
 import { openConfig } from "./settings.ts";
 import { checkDesktopFlags, settingsFrom } from "./shared_folders.ts";
+import { checksFrom } from "./user_checks.ts";
 
 const DEFAULTS = { turns: 25, roomWaitSeconds: 60, toolsPerGoal: 12 };
 
@@ -34,6 +35,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   };
   const roomWaitMs = 1000 * (line.count("room-wait", 0) ?? DEFAULTS.roomWaitSeconds);
   const toolsPerGoal = line.count("tools", 0) ?? DEFAULTS.toolsPerGoal;
+  const checks = checksFrom(line);
 
   const home = homePath();
   const config = await openConfig(home);
@@ -65,7 +67,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const { monitorRun } = await import("./monitor_run.ts");
   const { socket, servers } = connections;
   const job: Omit<EngineJob, "prices" | "memories"> = {
-    ...{ goal, choice, socket, servers, settings, ceilings, resumed, role, rules, roomWaitMs, toolsPerGoal },
+    ...{ goal, choice, socket, servers, settings, ceilings, resumed, role, rules, roomWaitMs, toolsPerGoal, checks },
     machines: { local: noDesktop?.socket, hub: connections.hub },
     guarded: noDesktop && { tier: noDesktop.settings.tier, roots: noDesktop.settings.roots },
     skillFolders: folders,

@@ -3,7 +3,15 @@ import type { RunEvent } from "../agent/events.ts";
 import { t } from "../base/language.ts";
 import { oneLine } from "../base/text.ts";
 import { textOf } from "../mcp/outcome.ts";
-import { agentPrefix, dollarsPhrase, modelPhrase, retryPhrase, tokensPhrase } from "./wording.ts";
+import {
+  agentPrefix,
+  checkLines,
+  dollarsPhrase,
+  modelPhrase,
+  retryPhrase,
+  tokensPhrase,
+  verdictPhrase,
+} from "./wording.ts";
 
 /** A recorded event, with its cost if it is a turn. Null is a cost that is not known. */
 export type ExportedEvent = RunEvent & { seq: number; at: string; dollars?: number | null };
@@ -101,6 +109,10 @@ export function exportBlocks(event: ExportedEvent, { heading, quote }: Layout): 
         ...isShownOtherwise ? part(t("export.shown"), textOf(shown)) : [],
       ];
     }
+    case "proof":
+      return event.checks.flatMap((finding) =>
+        part(verdictPhrase(finding), [finding.claim, ...checkLines(finding)].join("\n"))
+      );
     case "note":
       return part(t("history.note"), event.text);
     case "shed":

@@ -5,7 +5,16 @@ import { t } from "../base/language.ts";
 import { narrate, print, printJson, type Style } from "../base/output.ts";
 import { oneLine } from "../base/text.ts";
 import type { Receipt } from "../trail/writer.ts";
-import { agentPrefix, callPhrase, endPhrase, modelPhrase, resultText, retryPhrase } from "./wording.ts";
+import {
+  agentPrefix,
+  callPhrase,
+  checkLines,
+  claimPhrase,
+  endPhrase,
+  modelPhrase,
+  resultText,
+  retryPhrase,
+} from "./wording.ts";
 
 const WIDTH = 160;
 
@@ -17,8 +26,8 @@ export interface Face {
 
 export const JSON_FACE: Face = {
   recorded(event, { run, seq, at }, { summary, dollars }): void {
-    const { turns, calls, usage, uncounted } = summary!;
-    const totals = event.kind === "ended" && { turns, calls, usage, uncounted, dollars: dollars ?? null };
+    const { turns, calls, usage, uncounted, proof = [] } = summary!;
+    const totals = event.kind === "ended" && { turns, calls, usage, uncounted, dollars: dollars ?? null, proof };
     printJson({ run, seq, at, ...event, ...totals });
   },
   live: printJson,
@@ -44,6 +53,12 @@ export const TEXT_FACE: Face = {
         return event.by === "model"
           ? say(`  ${oneLine(resultText(event), WIDTH)}`, event.denial ? "yellow" : "dim")
           : undefined;
+      case "proof":
+        for (const finding of event.checks) {
+          say(claimPhrase(finding, WIDTH), finding.passed ? "bold" : "yellow");
+          for (const line of checkLines(finding)) say(`  ${oneLine(line, WIDTH)}`, "dim");
+        }
+        return;
       case "folded":
         return say(t("face.folded"), "dim");
       case "ended":

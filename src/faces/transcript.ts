@@ -2,7 +2,16 @@
 import type { RunEvent } from "../agent/events.ts";
 import { t } from "../base/language.ts";
 import { oneLine } from "../base/text.ts";
-import { agentPrefix, callPhrase, modelPhrase, resultText, retryPhrase, tokensPhrase } from "./wording.ts";
+import {
+  agentPrefix,
+  callPhrase,
+  checkLines,
+  claimPhrase,
+  modelPhrase,
+  resultText,
+  retryPhrase,
+  tokensPhrase,
+} from "./wording.ts";
 
 const CLIP = { lines: 12, width: 200 };
 
@@ -59,6 +68,11 @@ function linesOf(event: RunEvent, at: string): string[] {
       return indented(clipped(`[${event.denial}] ${event.text}`));
     case "result":
       return event.by === "model" || event.denial ? indented(clipped(resultText(event))) : [];
+    case "proof":
+      return event.checks.flatMap((finding) => [
+        `  ${claimPhrase(finding, CLIP.width)}`,
+        ...indented(checkLines(finding).flatMap(clipped)),
+      ]);
     case "note":
       return [`  ${t("history.note")}`, ...indented(clipped(event.text))];
     case "shed":

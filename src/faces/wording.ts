@@ -1,6 +1,7 @@
 // Phrases that every face uses for a run's events and cost.
 import type { Bill } from "../agent/bill.ts";
 import type { EventOf, RunEvent } from "../agent/events.ts";
+import type { Finding } from "../agent/proof/check.ts";
 import type { RunSummary } from "../agent/record.ts";
 import { t } from "../base/language.ts";
 import { oneLine } from "../base/text.ts";
@@ -22,6 +23,27 @@ export function callPhrase(
 export function resultText({ content, denial }: EventOf<"result">): string {
   const images = content.flatMap((block) => block.type === "image" ? [`[${block.mimeType}]`] : []);
   return [denial && `[${denial}]`, outputOf(content), ...images].filter(Boolean).join(" ");
+}
+
+/** Whether a claim was proven, and by whose check. */
+export function verdictPhrase({ by, passed }: Pick<Finding, "by" | "passed">): string {
+  return t(`proof.${passed ? "proven" : "unproven"}.${by}`);
+}
+
+export function claimPhrase(finding: Pick<Finding, "claim" | "by" | "passed">, limit: number): string {
+  return `${verdictPhrase(finding)}: ${oneLine(finding.claim, limit)}`;
+}
+
+/** What a check looked at and for, what it saw, and why that fell short. */
+export function checkLines(finding: Finding): string[] {
+  const { tool, arguments: args, contains, absent, matches, observed, problem } = finding;
+  const conditions = Object.entries({ contains, absent, matches }).filter(([, text]) => text !== undefined);
+  return [
+    `${tool} ${JSON.stringify(args)}`,
+    ...conditions.map(([kind, text]) => `${kind} ${JSON.stringify(text)}`),
+    ...observed ? [t("proof.observed", { text: observed })] : [],
+    ...problem ? [t(`proof.problem.${problem}`, { tool })] : [],
+  ];
 }
 
 export function retryPhrase({ attempt, of, reason, waitMs }: EventOf<"retry">): string {

@@ -14,6 +14,7 @@ const ADVICE = new Map(Object.entries({
   timeout: "No answer in time. It may have partly run: look before doing it again.",
   disconnected: "The connection was lost. It may have partly run: look before doing it again.",
   unanswered: "Warrant stopped before this call had a result. It may have partly run: look before doing it again.",
+  unproven: "Not finished. Mend the work or the check, and call finish again.",
   tool_error: "The tool reported a failure.",
 }));
 

@@ -12,6 +12,8 @@ import { type CallOptions, Session } from "./session.ts";
 
 const LIST = "machine_list";
 const Listings = z.array(z.looseObject({ id: z.string(), name: z.string() }));
+/** At these tiers a machine's sandbox lets no command write. */
+const READING_TIERS: unknown[] = ["probe", "curated"];
 
 export interface MachineSockets {
   local?: string;
@@ -44,12 +46,11 @@ export class MachineTools {
 
   async call(tool: Tool, args: JsonObject, options: CallOptions): Promise<Outcome> {
     const { local, hub } = this;
-    const here = (): Promise<Outcome> =>
-      local!.call(tool, args, { ...options, meta: { [CALL_KEYS.request]: crypto.randomUUID() } });
-    if (!hub || (local && args.machine === LOCAL_MACHINE)) return await here();
+    const here = (): Promise<Outcome> => this.#callHere(tool, args, options);
+    if (!hub || this.#isHere(args)) return await here();
     if (!local || args.machine !== undefined) return await hub.call(tool, args, options);
 
-    const answer = await hub.call(this.tools.find(({ name }) => name === LIST)!, {}, options);
+    const answer = await hub.call(this.#list, {}, options);
     const paired = listingsIn(answer);
     if (paired?.length === 0) return await here();
     if (tool.name === LIST) {
@@ -60,8 +61,31 @@ export class MachineTools {
     return textOutcome(`Give \`machine\` as one of these ids: ${choices.join(", ")}`, "bad_arguments");
   }
 
+  /** Whether a command goes to a machine that cannot write. Asked each time, since its owner may change its tier. */
+  async onlyReads(tool: Tool, args: JsonObject, signal: AbortSignal): Promise<boolean> {
+    if (tool.name !== "machine_run") return false;
+    const answer = this.#isHere(args)
+      ? this.#callHere(this.#list, {}, { signal })
+      : this.call(this.#list, {}, { signal });
+    const meant =
+      listingsIn(await answer)?.filter(({ id, name }) => [undefined, id, name].includes(args.machine as string)) ?? [];
+    return meant.length > 0 && meant.every(({ tier, online }) => online && READING_TIERS.includes(tier));
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.local?.close(), this.hub?.close()]);
+  }
+
+  get #list(): Tool {
+    return this.tools.find(({ name }) => name === LIST)!;
+  }
+
+  #isHere({ machine }: JsonObject): boolean {
+    return !this.hub || (this.local !== undefined && machine === LOCAL_MACHINE);
+  }
+
+  #callHere(tool: Tool, args: JsonObject, options: CallOptions): Promise<Outcome> {
+    return this.local!.call(tool, args, { ...options, meta: { [CALL_KEYS.request]: crypto.randomUUID() } });
   }
 }
 

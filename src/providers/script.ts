@@ -27,14 +27,21 @@ export function open({ name, model, context }: ProviderChoice): Provider {
     profile: { provider: name, model: model!, hasVision: true, window: context },
     isFree: true,
     reply({ messages }): Promise<Reply> {
-      const { text = "", calls = [] } = turns.next().value ?? { text: t("script.ended") };
+      // Asked for proof when it has no more turns, a script stands by its answer.
+      const last = messages.at(-2);
+      const standing = last?.role === "assistant" && last.reply.calls.length === 0 && last.reply.text;
+      const { text = "", calls = [] } = turns.next().value ?? { text: standing || t("script.ended") };
       const lastResult = messages.findLast((message) => message.role === "tool");
+      const filled = (words: string): string =>
+        words.replaceAll("{{output}}", () => outputOf(lastResult?.content ?? []));
       return Promise.resolve({
-        text: text.replaceAll("{{output}}", () => outputOf(lastResult?.content ?? [])),
+        text: filled(text),
         calls: calls.map(({ name, arguments: given = {} }, index) => ({
           id: `script_${messages.length}_${index}`,
           name,
-          arguments: given,
+          arguments: name === "finish" && typeof given.answer === "string"
+            ? { ...given, answer: filled(given.answer) }
+            : given,
         })),
         stop: "end",
         usage: NO_TOKENS,

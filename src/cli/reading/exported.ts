@@ -4,12 +4,15 @@ import { t } from "../../base/language.ts";
 import { exportBlocks, type ExportedEvent, LAYOUTS } from "../../faces/export.ts";
 import { endPhrase } from "../../faces/wording.ts";
 import { Mask } from "../../guard/mask.ts";
+import { textOf } from "../../mcp/outcome.ts";
 import { show, type Source, trusted } from "./one_run.ts";
 
 /** A whole run in one of `LAYOUTS`, or else as JSON. It is made to be shared, so it is masked. */
 export async function exported(source: Source, { id, format }: { id: number; format: string }): Promise<string> {
   const mask = new Mask(shapes);
   const bill = new Bill(source.prices());
+  /** The calls whose results hold a secret. An excerpt may have too little of one for the mask to know it. */
+  const secretive = new Set<string | undefined>();
   const { run, items: events } = trusted(
     await show(source, id, (event, { seq, at }): ExportedEvent[] => {
       bill.add(event, at);
@@ -17,7 +20,15 @@ export async function exported(source: Source, { id, format }: { id: number; for
       const shown = event.kind === "turn"
         ? { ...event, reply: { ...event.reply, wire: undefined }, dollars: bill.priceOf(event.reply) ?? null }
         : event;
-      return [mask.value({ seq, at, ...shown })];
+      const masked: ExportedEvent = mask.value({ seq, at, ...shown });
+      if (event.kind === "result" && masked.kind === "result" && textOf(masked.content) !== textOf(event.content)) {
+        secretive.add(event.id);
+      }
+      if (masked.kind !== "proof") return [masked];
+      const checks = masked.checks.map((check) =>
+        secretive.has(check.call) ? { ...check, observed: undefined } : check
+      );
+      return [{ ...masked, checks }];
     }),
   );
   const layout = LAYOUTS[format];

@@ -1,0 +1,53 @@
+// Whether an observation meets a check's conditions.
+import type { Check, Finding, Problem } from "./check.ts";
+import type { Observation } from "./observation.ts";
+
+const PATTERN_MS = 1000;
+const EXCERPT = { before: 80, length: 400 };
+
+/** Why the conditions could prove nothing, whatever was observed. */
+export function flawIn({ contains, absent, matches }: Check): Problem | undefined {
+  const given = [contains, absent, matches].filter((condition) => condition !== undefined);
+  if (given.length === 0 || given.some((condition) => !condition.trim())) return "noCondition";
+  if (matches === undefined) return undefined;
+  const matchesNothing = withPattern(matches, (pattern) => pattern.test(""));
+  return matchesNothing === true ? "noCondition" : matchesNothing || undefined;
+}
+
+/** Every condition that is given must hold. */
+export function weigh(check: Check, seen: Observation): Pick<Finding, "problem" | "observed"> {
+  const { text, news } = seen;
+  const verdict = (problem: Problem | undefined, place = 0): Pick<Finding, "problem" | "observed"> => {
+    const start = text.length <= EXCERPT.length ? 0 : Math.max(0, place - EXCERPT.before);
+    const end = start + EXCERPT.length;
+    return { problem, observed: `${start ? "…" : ""}${text.slice(start, end).toWellFormed()}${text[end] ? "…" : ""}` };
+  };
+  const placeOf = (pattern: RegExp, otherwise: Problem): number | Problem => {
+    for (const { index, 0: found } of text.matchAll(pattern)) {
+      if (news.slice(index, index + found.length).trim()) return index;
+      if (found.trim()) otherwise = "echo";
+    }
+    return otherwise;
+  };
+
+  if (seen.problem) return verdict(seen.problem);
+  if (!news.trim()) return verdict("echo");
+  const { contains, absent, matches } = check;
+  if (absent && text.includes(absent)) return verdict("present", text.indexOf(absent));
+  if (absent && seen.isClipped) return verdict("clipped");
+  const places = [
+    ...contains ? [placeOf(new RegExp(RegExp.escape(contains), "g"), "missing")] : [],
+    ...matches ? [withPattern(matches, (pattern) => placeOf(pattern, "unmatched"))] : [],
+  ];
+  return verdict(places.find((place) => typeof place === "string"), places.find((place) => typeof place === "number"));
+}
+
+/** A pattern can backtrack for years, and only a script's timeout interrupts one. */
+function withPattern<T>(source: string, use: (pattern: RegExp) => T): T | Problem {
+  const search = (): T => use(new RegExp(source, "gm"));
+  try {
+    return process.getBuiltinModule("node:vm").runInNewContext("search()", { search }, { timeout: PATTERN_MS });
+  } catch (error) {
+    return error instanceof SyntaxError ? "badPattern" : "slowPattern";
+  }
+}
