@@ -2,8 +2,17 @@
 import * as z from "zod/mini";
 import { configPath, readConfig } from "../base/config.ts";
 import { failure } from "../base/failure.ts";
+import { t, type TextKey } from "../base/language.ts";
 import { parseShape } from "../base/shape.ts";
 import { Criteria } from "./criterion.ts";
+import { libraryOf } from "./docs/names.ts";
+import { addressOf, isTemplate } from "./docs/remote/address.ts";
+import { LIMITS } from "./docs/rules.ts";
+
+const fitting = (fits: (text: string) => unknown, key: TextKey): z.ZodMiniString<string> =>
+  z.string().check(z.refine(fits, { error: () => t(key) }));
+const LibraryName = z.string().check(z.refine((name) => libraryOf(name) && !libraryOf(name)!.version));
+const Templates = z.array(fitting(isTemplate, "docs.settingTemplate")).check(z.maxLength(LIMITS.addresses));
 
 /** Strict, because a misspelt check would be no check. */
 const Settings = z.strictObject({
@@ -12,9 +21,9 @@ const Settings = z.strictObject({
   /** Each independent verifier's public key, by its name. */
   verifiers: z._default(z.record(z.string(), z.string()), {}),
   /** Each library's official docs, as addresses with `{version}` in them. */
-  docs: z._default(z.record(z.string(), z.array(z.string())), {}),
+  docs: z._default(z.record(LibraryName, Templates), {}),
   /** Addresses under which a page may be fetched as evidence. */
-  pages: z._default(z.array(z.string()), []),
+  pages: z._default(z.array(fitting(addressOf, "docs.settingAddress")), []),
 });
 
 export type LedgerSettings = z.infer<typeof Settings>;
