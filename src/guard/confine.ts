@@ -17,18 +17,19 @@ export const TRUSTED_PATH = "/usr/local/bin:/usr/bin:/bin";
 const FEW_DEVICES = ["/dev/null", "/dev/urandom"].flatMap((path) => ["--dev-bind", path, path]);
 
 export async function withBubblewrap(enclosure: Enclosure, program: string, rules: RootRules): Promise<Launch> {
-  const { argv, cwd, env, mounts, network, isWritable } = enclosure;
+  const { argv, cwd, env, mounts, network, isWritable, hostname, hidesAsEmpty = !isWritable } = enclosure;
   const veiled = [...policy.commands.veiled.filter(kindOf), ...privateFoldersInSystem(rules).filter(isInSystem)];
   // A search passes an empty file by. A program that writes must not take what is hidden for empty, or git would
   // commit the loss, so for that one it cannot be opened.
-  const needsEmptyFile = !isWritable && mounts.some(({ access }) => access === "hideFile");
+  const needsEmptyFile = hidesAsEmpty && mounts.some(({ access }) => access === "hideFile");
   const cover = needsEmptyFile ? await fileHolding("", rules.warrantHome) : "/dev/null";
   const mounted: string[] = [];
-  for (const mount of mounts) mounted.push(...await bubblewrapMount(mount, cover, isWritable, rules.warrantHome));
+  for (const mount of mounts) mounted.push(...await bubblewrapMount(mount, cover, hidesAsEmpty, rules.warrantHome));
   return {
     env: { ...env, PATH: TRUSTED_PATH },
     argv: [
       ...[program, ...CONFINEMENT, ...network ? [] : ["--unshare-net"]],
+      ...hostname ? ["--unshare-uts", "--hostname", hostname] : [],
       ...policy.commands.system.flatMap(systemMount),
       ...[
         "--proc",
@@ -44,13 +45,15 @@ export async function withBubblewrap(enclosure: Enclosure, program: string, rule
   };
 }
 
-async function bubblewrapMount(mount: Mount, cover: string, isWritable: boolean, home: string): Promise<string[]> {
+async function bubblewrapMount(mount: Mount, cover: string, asEmpty: boolean, home: string): Promise<string[]> {
   const { path } = mount;
   switch (mount.access) {
     case "write":
-      return ["--bind", path, path];
+      return ["--bind", mount.from ?? path, path];
     case "read":
-      return ["--ro-bind", path, path];
+      return ["--ro-bind", mount.from ?? path, path];
+    case "overlay":
+      return ["--overlay-src", mount.from ?? path, "--tmp-overlay", path];
     case "scratch":
       return path === "/" ? [] : ["--tmpfs", path];
     case "replace":
@@ -58,7 +61,7 @@ async function bubblewrapMount(mount: Mount, cover: string, isWritable: boolean,
     case "hideFile":
       return ["--ro-bind", cover, path];
     case "hideFolder":
-      return [...isWritable ? ["--perms", "0000"] : [], "--tmpfs", path, "--remount-ro", path];
+      return [...asEmpty ? [] : ["--perms", "0000"], "--tmpfs", path, "--remount-ro", path];
   }
 }
 

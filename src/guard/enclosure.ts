@@ -13,8 +13,13 @@ import { type Access, SANDBOX_UID, shareMounts } from "./sandbox.ts";
 import type { Survey } from "./survey.ts";
 import type { Permit } from "./verdict.ts";
 
-/** In order: a later one lies over an earlier one. */
-export type Mount = { path: string; access: Access | "scratch" } | { path: string; access: "replace"; text: string };
+/**
+ * In order: a later one lies over an earlier one. `from` is shown at `path` in place of what is there. An overlay can
+ * be written to, and forgets it.
+ */
+export type Mount =
+  | { path: string; access: Access | "scratch" | "overlay"; from?: string }
+  | { path: string; access: "replace"; text: string };
 
 export interface Enclosure {
   argv: string[];
@@ -23,6 +28,9 @@ export interface Enclosure {
   mounts: Mount[];
   network: boolean;
   isWritable: boolean;
+  /** What is hidden reads as empty even though the command may write, which is safe while it cannot commit. */
+  hidesAsEmpty?: boolean;
+  hostname?: string;
 }
 
 export interface Surroundings {
@@ -37,8 +45,8 @@ const NOTHING_FOUND: Survey = { hidden: [], readOnly: [], gitFolders: [] };
 const GIT_CONFIG = "/etc/warrant/gitconfig";
 const GIT_IGNORE = "/etc/warrant/gitignore";
 
-const reading = (path: string): Mount => ({ path, access: "read" });
-const replacing = (path: string, text: string): Mount => ({ path, access: "replace", text });
+export const reading = (path: string): Mount => ({ path, access: "read" });
+export const replacing = (path: string, text: string): Mount => ({ path, access: "replace", text });
 
 export function planEnclosure(permit: Permit, around: Surroundings): Enclosure | Refusal {
   const { rules, folders } = around;
@@ -83,7 +91,7 @@ function aliasAskedFor({ argv, cwd }: Permit, { hidden }: Survey, rules: RootRul
   );
 }
 
-function userMounts(userHome: string): Mount[] {
+export function userMounts(userHome: string): Mount[] {
   const user = variable("USER")?.replace(/[^\w.-]/g, "") ?? "user";
   return [
     replacing("/etc/passwd", `${user}:x:${SANDBOX_UID}:${SANDBOX_UID}::${userHome}:/bin/sh\n`),
@@ -109,9 +117,9 @@ function userGitMounts(userHome: string, writable: string[]): Mount[] {
   const placeholders = policy.readOnlyNames.names.filter((name) =>
     writable.some((root) => isEmptyFolder(`${root}/${name}`))
   );
-  const { config, ignore } = userSettings(userHome, variable("XDG_CONFIG_HOME") ?? `${userHome}/.config`);
+  const { config, ignore } = userSettings(userHome);
   return [
-    replacing(GIT_CONFIG, `${config}[core]\nexcludesFile = ${GIT_IGNORE}\n`),
+    replacing(GIT_CONFIG, `${config}${policy.git.settings}[core]\nexcludesFile = ${GIT_IGNORE}\n`),
     replacing(GIT_IGNORE, [ignore, ...placeholders.map((name) => `/${name}/`), ""].join("\n")),
   ];
 }
@@ -146,7 +154,7 @@ function rootMounts(permit: Permit, roots: string[], found: Survey): Mount[] {
   ];
 }
 
-function isEmptyFolder(path: string): boolean {
+export function isEmptyFolder(path: string): boolean {
   try {
     return allNamesIn(path).length === 0 && kindOf(path)!.isDirectory;
   } catch {
@@ -154,7 +162,7 @@ function isEmptyFolder(path: string): boolean {
   }
 }
 
-function gitMounts(folder: string, showsHistory: boolean, hidden: string[]): Mount[] {
+export function gitMounts(folder: string, showsHistory: boolean, hidden: string[]): Mount[] {
   const [config, info] = [`${folder}/config`, `${folder}/info`];
   if (kindOf(config)?.isFile === false || kindOf(info)?.isDirectory === false) {
     return [{ path: folder, access: "hideFolder" }];

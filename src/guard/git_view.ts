@@ -1,6 +1,7 @@
 // What a sandbox is shown in place of git's own settings.
 import credentials from "../../policy/credentials.json" with { type: "json" };
 import sandbox from "../../policy/sandbox.json" with { type: "json" };
+import { variable } from "../base/home.ts";
 import { wordsOf } from "./command_rules.ts";
 import { kindOf, realPathOf } from "./roots.ts";
 
@@ -38,12 +39,13 @@ function withoutLogins(text: string): string {
 }
 
 /** The user's own config, and the file of names that they ignore everywhere. */
-export function userSettings(userHome: string, configHome: string): { config: string; ignore: string } {
+export function userSettings(userHome: string): { config: string; ignore: string } {
+  const configHome = variable("XDG_CONFIG_HOME") ?? `${userHome}/.config`;
   const follow = (path: string): string => settingsText(realPathOf(path));
   const config = `${follow(`${configHome}/git/config`)}\n${follow(`${userHome}/.gitconfig`)}`;
   const named = entriesOf(config).findLast(({ section, name }) => section === "core" && name === "excludesfile");
   const path = named?.value.replace(/^=\s*"?|"?\s*$/g, "").replace(/^~/, () => userHome);
-  return { config: harmlessConfig(config) + sandbox.git.settings, ignore: follow(path ?? `${configHome}/git/ignore`) };
+  return { config: harmlessConfig(config), ignore: follow(path ?? `${configHome}/git/ignore`) };
 }
 
 /** Git then says that a credential file has changed, and never how. These outrank a project's own attributes. */

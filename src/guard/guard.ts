@@ -1,24 +1,19 @@
 // Takes one request from the journal, through the verdict and the owner, into the sandbox.
 import shapes from "../../policy/secrets.json" with { type: "json" };
 import type { Compartment } from "../base/compartment.ts";
-import { asFailure, failure } from "../base/failure.ts";
-import { infoOf } from "../base/files.ts";
-import { makePrivateFolder } from "../base/home.ts";
+import { asFailure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { isRefusal, type Job, type Refusal, type RunExit, type RunRequest } from "../base/machine_protocol.ts";
 import { commandText } from "./arguments.ts";
-import { proveSandbox } from "./canary.ts";
 import { RULES } from "./command_rules.ts";
-import { guardFolder, TRUSTED_PATH, withBubblewrap, withSeatbelt } from "./confine.ts";
 import { judgeAtEveryTier } from "./denials.ts";
-import { type Enclosure, planEnclosure } from "./enclosure.ts";
-import type { Launch } from "./executor.ts";
+import { planEnclosure } from "./enclosure.ts";
 import { machineFacts } from "./facts.ts";
 import { type Entry, Journal } from "./journal.ts";
 import { Mask } from "./mask.ts";
 import { judgeDirectory, judgePath, refusal } from "./path_verdict.ts";
 import { holdPlaceholders } from "./placeholders.ts";
-import { findProgram } from "./programs.ts";
+import { type Confine, provenSandbox } from "./proven_sandbox.ts";
 import { explainingRefusal, rootRules } from "./root_rules.ts";
 import { kindOf, realPathOf, RootRefused, type RootRules } from "./roots.ts";
 import { supervise } from "./supervise.ts";
@@ -28,7 +23,6 @@ import { judge, type Limits, type Permit } from "./verdict.ts";
 export type Confirm = (question: string, signal?: AbortSignal) => Promise<"yes" | "no" | "nobody">;
 
 const NO_SUCH_PROGRAM = 127;
-const IS_DARWIN = Deno.build.os === "darwin";
 
 export class Guard implements AsyncDisposable {
   readonly journal: Journal;
@@ -36,11 +30,11 @@ export class Guard implements AsyncDisposable {
   readonly #rules: RootRules;
   readonly #facts: ReturnType<typeof machineFacts>;
   readonly #surveyor: Surveyor;
-  #provenProgram?: string;
+  #confine?: Confine;
 
   /** A guard for `one` command does not spend time on remembering the roots. */
   constructor(
-    private readonly home: string,
+    home: string,
     readonly limits: Limits,
     private readonly compartment: Pick<Compartment, "program">,
     private readonly confirm: Confirm,
@@ -115,7 +109,7 @@ export class Guard implements AsyncDisposable {
       job.onOutput(this.#mask.text(`${t("guard.noSuchProgram", { name: commandText(permit.argv.slice(0, 1)) })}\n`));
       return { exit_code: NO_SUCH_PROGRAM, status: "completed", timed_out: false, truncated: false, duration_ms: 0 };
     }
-    this.#provenProgram ??= await this.#proveSandbox();
+    this.#confine ??= await provenSandbox(this.compartment, this.#rules);
     using placeholders = new DisposableStack();
     if (!permit.rule) { for (const root of this.limits.roots) placeholders.use(holdPlaceholders(root, true)); }
     const around = { roots: this.limits.roots, rules: this.#rules, folders: this.#facts.folders };
@@ -123,11 +117,7 @@ export class Guard implements AsyncDisposable {
     if (isRefusal(enclosure)) return enclosure;
     const { defaultMs, longestMs, outputCharacters: cap } = RULES.limits;
     const timeoutMs = Math.min(request.timeout_ms! > 0 ? request.timeout_ms! : defaultMs, longestMs);
-    return await supervise(
-      await this.#confine(enclosure, this.#provenProgram),
-      { timeoutMs, cap, mask: this.#mask },
-      job,
-    );
+    return await supervise(await this.#confine(enclosure), { timeoutMs, cap, mask: this.#mask }, job);
   }
 
   async #askOwner({ argv }: RunRequest, { cwd }: Permit, job: Job, entry: Entry): Promise<Refusal | undefined> {
@@ -137,25 +127,5 @@ export class Guard implements AsyncDisposable {
     if (answer === "no") return refusal("confirmation_declined", "guard.declined");
     if (answer === "nobody" || job.signal.aborted) return refusal("confirmation_required", "guard.nobody");
     await entry.note("permission", "confirmed");
-  }
-
-  #confine(enclosure: Enclosure, program: string): Launch | Promise<Launch> {
-    return IS_DARWIN ? withSeatbelt(enclosure, program) : withBubblewrap(enclosure, program, this.#rules);
-  }
-
-  /** The proof holds for a day, and for this very program and profile. Gives the program's path. */
-  async #proveSandbox(): Promise<string> {
-    const [name] = this.compartment.program(IS_DARWIN ? "sandbox-exec" : "bwrap");
-    const program = findProgram(name!, "/", TRUSTED_PATH.split(":"));
-    if (!program) throw failure("guard.noSandbox", { name: name! });
-    const bare = { argv: [], cwd: "/", env: { PATH: TRUSTED_PATH }, mounts: [], network: false, isWritable: false };
-    const { argv, env } = await this.#confine(bare, program);
-    const proof = JSON.stringify([new Date().toDateString(), infoOf(program)?.ctime, argv]);
-    const path = `${guardFolder(this.home)}/proof`;
-    if (kindOf(path) && Deno.readTextFileSync(path) === proof) return program;
-    makePrivateFolder(guardFolder(this.home));
-    await proveSandbox(argv, env, this.home);
-    Deno.writeTextFileSync(path, proof, { mode: 0o600 });
-    return program;
   }
 }

@@ -43,13 +43,17 @@ export function toolchainPaths(folders: string[], program: string, rules: RootRu
   const bins = [...folders, ...real === program ? [] : [parentOf(real)]];
   const beside = bins.filter((folder) => folder.endsWith("/bin") && !isInSystem(folder))
     .flatMap((bin) => ["lib", "lib64", "libexec", "include", "pkg"].map((name) => `${parentOf(bin)}/${name}`));
-  const listed = policy.commands.toolchains.map((path) => path.replace(/^~/, () => rules.userHome ?? "/dev/null"));
-  const isPrivate = (real: string): boolean =>
-    [rules.userHome, rules.warrantHome, rules.runtimeFolder, "/tmp"].some((path) =>
-      path && isWithin(realPathOf(path), real)
-    );
+  const listed = policy.commands.toolchains.map((path) => fromUserHome(path, rules));
   return [...new Set([...bins, ...beside, ...listed])]
-    .filter((path) => !isInSystem(path) && infoOf(path) && !isPrivate(realPathOf(path)));
+    .filter((path) => !isInSystem(path) && infoOf(path) && !holdsPrivate(realPathOf(path), rules));
+}
+
+export function fromUserHome(path: string, { userHome = "/dev/null" }: RootRules): string {
+  return path.replace(/^~/, () => userHome);
+}
+
+export function holdsPrivate(real: string, { userHome, warrantHome, runtimeFolder }: RootRules): boolean {
+  return [userHome, warrantHome, runtimeFolder, "/tmp"].some((path) => path && isWithin(realPathOf(path), real));
 }
 
 /** Programs that no other program may start either, and credentials that lie among programs. */

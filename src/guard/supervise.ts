@@ -9,7 +9,7 @@ const ENDED_BY_US = 124;
 export async function supervise(
   launch: Launch,
   { timeoutMs, cap, mask }: { timeoutMs: number; cap: number; mask: Mask },
-  job: Job,
+  job: Pick<Job, "signal" | "onOutput">,
 ): Promise<RunExit> {
   const started = performance.now();
   const child = start({ ...launch, stdout: "piped", stderr: "piped" });

@@ -1,19 +1,94 @@
-// SKELETON (checks). The project's own checks.
-import type { Criterion } from "./criterion.ts";
+// The project's own checks: the file that holds them, and the copy that the operator approved.
+import * as z from "zod/mini";
+import { replaceFile } from "../base/durable.ts";
+import { asFailure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
+import { infoOf } from "../base/files.ts";
+import { makePrivateFolder } from "../base/home.ts";
+import { readUserJson } from "../base/user_json.ts";
+import { Criteria, type Criterion, keyOf, Path } from "./criterion.ts";
 import type { Project } from "./project.ts";
+import { PROOF } from "./rules.ts";
 
-export interface ProjectPolicy {
-  checks: Criterion[];
+/** Strict, because a misspelt check would be no check. */
+const ProjectPolicy = z.strictObject({
+  $schema: z.optional(z.string()),
+  checks: z._default(Criteria, []).check(
+    z.refine((checks) => new Set(checks.map(({ id }) => id)).size === checks.length, "two checks have the same id"),
+  ),
   /** Gives every check the network. */
-  network?: boolean;
+  network: z.optional(z.boolean()),
+  /** Paths that only look like credentials, such as a test's certificate. */
+  readable: z.optional(z.array(Path).check(z.maxLength(100))),
+});
+
+export type ProjectPolicy = z.infer<typeof ProjectPolicy>;
+
+export interface Difference {
+  change: "added" | "changed" | "removed";
+  /** A check's id, `network` or `readable`. */
+  name: string;
+}
+
+export function policyPath({ root }: Project): string {
+  return `${root}/.warrant/policy.json`;
+}
+
+function pinPath({ folder }: Project): string {
+  return `${folder}/policy.json`;
 }
 
 /** The copy that the operator approved. Throws when it is damaged. */
-export function pinnedPolicy(_project: Project): ProjectPolicy | undefined {
-  return undefined;
+export function pinnedPolicy(project: Project): ProjectPolicy | undefined {
+  const path = pinPath(project);
+  try {
+    return unlessMissing(() => Deno.lstatSync(path)) && readUserJson(path, ProjectPolicy, 2 * PROOF.limits.inputBytes);
+  } catch (error) {
+    throw failure("policy.pinDamaged", { reason: asFailure(error).message });
+  }
 }
 
 /** `.warrant/policy.json` as it stands, which an agent can write. Throws, naming the cause, when it is broken. */
-export function policyInProject(_project: Project): ProjectPolicy | undefined {
-  return undefined;
+export function policyInProject(project: Project): ProjectPolicy | undefined {
+  const path = policyPath(project);
+  const info = infoOf(path);
+  // Opening a pipe would wait for ever.
+  if (info && !info.isFile) throw failure("policy.notAFile", { path });
+  return info && readUserJson(path, ProjectPolicy, PROOF.limits.inputBytes, (value = {}) => value);
+}
+
+export function pinPolicy(project: Project, policy: ProjectPolicy): void {
+  makePrivateFolder(project.folder);
+  replaceFile(pinPath(project), `${JSON.stringify(policy)}\n`);
+}
+
+/** Never over a file or through a link. Lists stay on one line, as a formatter would have them. */
+export function writePolicy(project: Project, policy: ProjectPolicy): void {
+  const [folder, path] = [`${project.root}/.warrant`, policyPath(project)];
+  const text = JSON.stringify(policy, null, 2)
+    .replace(/\[\n\s+("(?:.*,\n\s+")*.*)\n\s+\]/g, (_, items: string) => `[${items.replace(/\n\s+/g, " ")}]`);
+  if (unlessMissing(() => Deno.lstatSync(folder))?.isSymlink) throw failure("policy.notAFile", { path });
+  try {
+    Deno.mkdirSync(folder, { recursive: true });
+    Deno.writeTextFileSync(path, `${text}\n`, { createNew: true });
+  } catch (error) {
+    throw failure("policy.cannotWrite", { path, reason: reasonOf(error) });
+  }
+}
+
+/** What approving `next` would change. */
+export function differences(pinned: ProjectPolicy, next: ProjectPolicy): Difference[] {
+  const [before, after] = [termsOf(pinned), termsOf(next)];
+  return [...new Set([...before.keys(), ...after.keys()])].filter((key) => before.get(key) !== after.get(key))
+    .map((key) => ({
+      change: !before.has(key) ? "added" : after.has(key) ? "changed" : "removed",
+      name: key.trim(),
+    }));
+}
+
+/** The space keeps a setting apart from a check of that id. */
+function termsOf({ checks, network, readable = [] }: ProjectPolicy): Map<string, string> {
+  const terms = new Map(checks.map(({ id, text, check }: Criterion) => [id, `${keyOf(check)} ${text}`]));
+  if (network) terms.set(" network", "");
+  if (readable.length > 0) terms.set(" readable", JSON.stringify(readable));
+  return terms;
 }

@@ -16,7 +16,7 @@ import { attempt, type Check, check } from "./check.ts";
 
 /** These hold keys or records. */
 const PRIVATE =
-  /^(config\.json|agent\..*|objects|memory|run|desktop|journal|controller\.token|sarah-journal\.log|.*\.key)$/;
+  /^(config\.json|agent\..*|objects|memory|run|desktop|journal|stores|checks|controller\.token|sarah-journal\.log|.*\.key)$/;
 
 export function checkHome(home: string): Promise<Check> {
   return attempt("home", () => {
