@@ -88,5 +88,5 @@ export class Worktree {
 /** A repository's own `core.excludesFile` is not followed: it could have any file copied into a receipt. */
 function globalExcludes(): string {
   const home = variable("HOME");
-  return home ? userSettings(home, variable("XDG_CONFIG_HOME") ?? `${home}/.config`).ignore : "";
+  return home ? userSettings(home).ignore : "";
 }
