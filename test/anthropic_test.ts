@@ -115,7 +115,7 @@ Deno.test("calls run whatever the stop reason, except when the reply was cut off
     "done",
   ]);
   const { code, denials } = await run();
-  assert.deepEqual([code, denials, model.refusals], [0, [undefined, "skipped", "skipped", "bad_arguments"], []]);
+  assert.deepEqual([code, denials, model.refusals], [5, [undefined, "skipped", "skipped", "bad_arguments"], []]);
   assert.deepEqual(server.names, ["subscribe_events", "change"]);
 });
 

@@ -36,7 +36,9 @@ Deno.test("a run is offered the core and the tools that suit its goal, and is to
 
 Deno.test("finding a tool, a new goal, a new memory, skill or language each only append", async () => {
   await using s = new Scratch();
-  const steps = [[call("tool_search", { query: "drag the mouse" })], [call("call_tool", { name: "mouse_up" })], {
+  const steps = [[call("tool_search", { query: "drag the mouse" })], [
+    call("call_tool", { name: "get_mouse_position" }),
+  ], {
     thinking: "hm",
     text: "done",
   }, "done"];

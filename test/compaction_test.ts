@@ -20,7 +20,7 @@ Deno.test("a long run is folded before it hits the window, and keeps its goal, w
   const { model, run } = await withModel(s, [page, broken], steps, FakeOllama);
   const { code, events } = await run();
   const folds = events.filter(({ kind }) => kind === "folded").map(({ fold }) => fold);
-  assert.deepEqual([code, model.refusals, folds.length > 1], [0, [], true]);
+  assert.deepEqual([code, model.refusals, folds.length > 1], [5, [], true]);
   const { goals, done, failed, remarks } = folds.at(-1);
   assert.deepEqual([goals, remarks, failed.map((step) => step.call), done[0].call], [
     ["the goal"],

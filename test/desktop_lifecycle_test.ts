@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { connect, isAlive, joinAsPerson, processTree, startDesktop } from "./support/desktop.ts";
+import { check, finish } from "./support/finishing.ts";
 import { call, eventually, exists, pause, Scratch } from "./support/scratch.ts";
 
 const status = (s) => s.json(["desktop", "status"]);
@@ -8,7 +9,7 @@ Deno.test("a desktop started on demand stays up for the next run, and refuses on
   await using s = new Scratch();
   assert.equal((await s.warrant(["desktop", "status"])).code, 1);
   const root = s.folder("project");
-  const script = s.script([call("terminal_open")], "done");
+  const script = s.script([call("terminal_open")], finish(check(call("list_windows"), { contains: "Terminal" })));
   const together = await Promise.all(
     [1, 2].map(() => s.run(["--root", root, "--role", "readonly", ...s.script([call("list_windows")], "done")])),
   );

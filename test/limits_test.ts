@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { startDesktop } from "./support/desktop.ts";
 import { changing, FakeServer, gated, plain, reading } from "./support/fake_server.ts";
 import { picture } from "./support/pictures.ts";
+import { check, finish } from "./support/finishing.ts";
 import { call, exists, Scratch } from "./support/scratch.ts";
 import { answer, inTerminal } from "./support/terminal.ts";
 
@@ -54,7 +55,8 @@ Deno.test("limits only narrow, are sent to the server, and hold even where it en
     s.config({ rules, mode });
     const server = await FakeServer.start(s, TOOLS);
     const { code } = await s.run([...server.flags, ...flags, ...s.script(calls, "done")]);
-    assert.deepEqual([code, sentByModel(server), server.policies[0]?.level], [0, expected, level], flags.join(" "));
+    const exit = expected.join() === "read_file" ? 0 : 5;
+    assert.deepEqual([code, sentByModel(server), server.policies[0]?.level], [exit, expected, level], flags.join(" "));
     if (rules.deny) assert.equal(server.policies[0].deny, "ssh_*,note,read_*");
   }
 });
@@ -99,7 +101,7 @@ Deno.test("an approval is for exactly one call, and only a person at a terminal 
   await answer(terminal, "the last words", "n");
   await answer(terminal, "the last words", "yes");
   await answer(terminal, '"n": 3', "");
-  assert.equal((await terminal.done).code, 0);
+  assert.equal((await terminal.done).code, 5);
   assert.deepEqual(server.calls.filter(({ name }) => name === "note").map((sent) => sent.arguments), [{ n: long }]);
   const answersIn = async (run) =>
     (await s.json(["history", run])).events.flatMap((event) => event.kind === "approval" ? [event.answer] : []);
@@ -112,7 +114,10 @@ Deno.test("under witnessed, a command runs on the real screen, and both names ar
   const { code, events } = await s.run([
     "--role",
     "witnessed",
-    ...s.script([call("run_command", { command, as_root: false })], "done"),
+    ...s.script(
+      [call("run_command", { command, as_root: false })],
+      finish(check(call("list_directory", { path: "~" }), { contains: '"ran"' })),
+    ),
   ]);
   const { name, twin, arguments: sent } = events.find(({ kind }) => kind === "substituted");
   assert.deepEqual([code, name, twin, sent, exists(`${s.home}/desktop/home/ran`)], [0, "run_command", "terminal_run", {

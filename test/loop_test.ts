@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { changing, denied, FakeServer, gated, NEVER, plain, reading, text } from "./support/fake_server.ts";
+import { check, finish } from "./support/finishing.ts";
 import { call, eventually, Scratch } from "./support/scratch.ts";
 
 const POINT = {
@@ -21,13 +22,21 @@ Deno.test("the answer goes to stdout, and narration and cost to stderr", async (
 
 Deno.test("the runtime subscribes, asks for the controls before the first gated call, and releases them", async () => {
   await using s = new Scratch();
-  const server = await FakeServer.start(s, [reading("look"), gated("click")]);
+  const server = await FakeServer.start(s, [reading("look", () => text("a menu")), gated("click")]);
   const { code, ended } = await s.run([
     ...server.flags,
-    ...s.script([call("look"), call("click")], [call("click")], "done"),
+    ...s.script([call("look"), call("click")], [call("click")], finish(check(call("look"), { contains: "menu" }))),
   ]);
   assert.deepEqual([code, ended.turns], [0, 3]);
-  assert.deepEqual(server.names, ["subscribe_events", "look", "request_control", "click", "click", "release_control"]);
+  assert.deepEqual(server.names, [
+    "subscribe_events",
+    "look",
+    "request_control",
+    "click",
+    "click",
+    "look",
+    "release_control",
+  ]);
   assert.equal(new Set(server.calls.map(({ _meta }) => _meta["sentineldesk/taskId"])).size, 1);
   assert(server.calls.every(({ _meta }) => _meta["sentineldesk/goal"] === "the goal" && _meta["sentineldesk/taskId"]));
 });
@@ -102,7 +111,7 @@ Deno.test("a plain MCP server works, and is sent nothing but the model's calls",
   const server = await FakeServer.start(s, tools, { room: false });
   const script = s.script([call("files_read"), call("files.read"), call("fail"), call("tool_search_2")], "done");
   const { code, denials } = await s.run([...server.flags, ...script]);
-  assert.deepEqual([code, denials], [0, [undefined, undefined, "tool_error", undefined]]);
+  assert.deepEqual([code, denials], [5, [undefined, undefined, "tool_error", undefined]]);
   assert.deepEqual(server.names, ["files.read", "files.read", "fail", "tool_search"]);
 });
 
@@ -134,7 +143,7 @@ Deno.test("a room refusal is waited out and retried", async () => {
   await running.prints("A person has the controls");
   assert(!server.names.includes("click"));
   server.personReleases();
-  assert.equal((await running.done).code, 0);
+  assert.equal((await running.done).code, 5);
   assert.deepEqual(server.names.slice(-3), ["request_control", "click", "release_control"]);
 });
 
@@ -204,7 +213,7 @@ Deno.test("a pause is waited out", async () => {
   server.intercept = ({ name }) =>
     name === "change" && server.calls.length === 2 && denied("emergency", "PAUSED by Ana");
   const { code, denials, events } = await s.run([...server.flags, ...s.script([call("change")], "done")]);
-  assert.deepEqual([code, denials, server.names], [0, [undefined], ["subscribe_events", "change", "change"]]);
+  assert.deepEqual([code, denials, server.names], [5, [undefined], ["subscribe_events", "change", "change"]]);
   assert.equal(events.find(({ kind }) => kind === "refused").denial, "emergency");
 });
 

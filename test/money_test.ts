@@ -106,9 +106,9 @@ Deno.test("a model that repeats itself is told, and is stopped only over a faili
     return [code, ended.turns, events.some(({ kind, text }) => kind === "note" && /same call/.test(text))];
   };
   assert.deepEqual(await play(["look"]), [0, 13, true]);
-  assert.deepEqual(await play(["counter"]), [0, 13, false]);
-  assert.deepEqual(await play(["change", "change", "change", "counter"]), [0, 13, false]);
-  assert.deepEqual(await play(["key"]), [0, 13, false]);
+  assert.deepEqual(await play(["counter"]), [5, 14, false]);
+  assert.deepEqual(await play(["change", "change", "change", "counter"]), [5, 14, false]);
+  assert.deepEqual(await play(["key"]), [5, 14, false]);
   assert.deepEqual(await play(["failing"]), [1, 6, true]);
   assert.deepEqual(await play(["change"]), [1, 6, true]);
   assert.deepEqual(await play(["change"], ["undo"]), [1, 12, true]);

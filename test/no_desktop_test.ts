@@ -20,7 +20,7 @@ Deno.test("--no-desktop guards the working directory at curated, whatever is sto
     cwd: `${s.dir}/project`,
     env: { WARRANT_SOCK: desktop.path },
   });
-  assert.deepEqual([code, denials], [0, [undefined, "policy", "policy", undefined]], stderr);
+  assert.deepEqual([code, denials], [5, [undefined, "policy", "policy", undefined]], stderr);
   assert.deepEqual([valueOf(results[0]).output, valueOf(results[3]).output.trim()], ["one\n", "the whole result"]);
   assert(stderr.includes(`at the curated tier, within ${s.dir}/project.`), stderr);
   assert.deepEqual([desktop.calls, [...Deno.readDirSync(`${s.home}/run`)]], [[], []]);
@@ -44,7 +44,7 @@ Deno.test("a shell command is put to the person in the face, and refused when no
   await answer(terminal, "touch first", "y");
   await answer(terminal, "touch second", "n");
   const { code, stdout } = await terminal.done;
-  assert.deepEqual([code, exists(`${root}/first`), exists(`${root}/second`)], [0, true, false]);
+  assert.deepEqual([code, exists(`${root}/first`), exists(`${root}/second`)], [5, true, false]);
   assert.match(stdout, /\[approval\] confirmation_declined/);
 });
 

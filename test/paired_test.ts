@@ -71,7 +71,7 @@ Deno.test("an agent uses a paired machine through a hub, within its guard and th
     Deno.writeTextFileSync(hubIsBack, "");
 
     const { code, results, denials } = await asked;
-    assert.deepEqual([code, ...denials], [0, undefined]);
+    assert.deepEqual([code, ...denials], [5, undefined]);
     const { status, output } = JSON.parse(results[0].content[0].text);
     assert.deepEqual([status, output], ["completed", `${"before ".repeat(7000)}${"during ".repeat(7000)}after`]);
     assert.equal((await journal()).filter(({ outcome }) => outcome === "completed").length, 1);

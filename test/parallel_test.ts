@@ -46,7 +46,7 @@ Deno.test("reads run side by side, while changes, the screen and waits keep thei
     ...inOrder.map(([name, id]) => call(name, { id })),
   ];
   const setUp = await withModel(s, tools, [batch, "done"]);
-  assert.equal((await setUp.run()).code, 0);
+  assert.equal((await setUp.run()).code, 5);
   assert.deepEqual(log.slice(6), inOrder.flatMap(([, id]) => [`+${id}`, `-${id}`]));
   assert.deepEqual(setUp.model.raw[1].match(/result \w/g), batch.map((made) => `result ${made.arguments.id}`));
 });
@@ -69,7 +69,7 @@ Deno.test("sub-agents work side by side off screen, take turns at it, and share 
     byTask(plans),
   ]);
   const { code, ended, events } = await run();
-  assert.deepEqual([code, ended.answer, ended.turns, ended.usage.input, model.refusals], [0, "all done", 10, 1000, []]);
+  assert.deepEqual([code, ended.answer, ended.turns, ended.usage.input, model.refusals], [5, "all done", 11, 1100, []]);
   assert(isBefore(log, "-a2", "+b1") || isBefore(log, "-b2", "+a1"), log.join(" "));
   assert.match(JSON.stringify(model.requests.at(-1).messages), /a is done.*b is done/);
   assert.deepEqual(

@@ -7,6 +7,7 @@ import { FakeOllama, FakeOllamaCloud } from "./support/fake_ollama.ts";
 import { FakeChat, FakeCompatible, FakeResponses } from "./support/fake_openai.ts";
 import { changing, FakeServer, gated, NEVER, reading, text } from "./support/fake_server.ts";
 import { imageResult, png } from "./support/pictures.ts";
+import { check, finish } from "./support/finishing.ts";
 import { call, eventually, Scratch } from "./support/scratch.ts";
 import { withModel } from "./support/with_model.ts";
 
@@ -114,17 +115,28 @@ const HAZARDS = {
   },
 
   async "after a takeover and after a crash, every call has its result"(s, setUp) {
-    const tools = [gated("type", () => (server.personTakes(), NEVER)), changing("change", () => NEVER)];
-    const { server, model, flags, run } = await setUp(tools, [{ thinking: "hm", calls: [call("type"), call("type")] }, [
-      call("change"),
-      call("change"),
-    ], "done"]);
+    const tools = [
+      gated("type", () => (server.personTakes(), NEVER)),
+      changing("change", () => NEVER),
+      reading("look", () => text("all typed")),
+    ];
+    const { server, model, flags, run } = await setUp(tools, [
+      { thinking: "hm", calls: [call("type"), call("type")] },
+      [
+        call("change"),
+        call("change"),
+      ],
+      "done",
+      finish(check(call("look"), { contains: "none typed" })),
+      finish(check(call("look"), { contains: "all typed" })),
+    ]);
     assert.equal((await run()).code, 4);
     const running = s.spawn(["run", "--resume", "0", ...flags]);
     await eventually(() => server.names.includes("change"));
     await running.kill();
     assert.deepEqual([(await run("--resume", "0")).code, model.refusals], [0, []]);
     assert.equal(model.raw.at(-1).match(/may have partly run/g).length, 3);
+    assert.match(model.raw.at(-1), /end with finish.*does not contain/);
   },
 };
 

@@ -6,9 +6,11 @@ import { changing, denied, FakeServer, plain, text } from "./support/fake_server
 import { call, eventually, pause, Scratch } from "./support/scratch.ts";
 
 const IMAGE = png(8, 8);
+/** Changes nothing, and runs alone. */
+const LOOKS = { annotations: { readOnlyHint: true, "sentineldesk/visibility": "visible" } };
 const TOOLS = [
-  plain("big", () => text("x".repeat(50_000))),
-  plain("shot", () => imageResult(IMAGE)),
+  plain("big", () => text("x".repeat(50_000)), LOOKS),
+  plain("shot", () => imageResult(IMAGE), LOOKS),
   plain("forbidden", () => denied("policy", "not here")),
 ];
 

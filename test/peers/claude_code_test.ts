@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { FakeAnthropic } from "../support/fake_anthropic.ts";
 import { streamed } from "../support/fake_model.ts";
-import { FakeServer, reading, text } from "../support/fake_server.ts";
+import { changing, FakeServer, reading, text } from "../support/fake_server.ts";
 import { imageResult, png } from "../support/pictures.ts";
+import { check, finish } from "../support/finishing.ts";
 import { call, eventually, Scratch } from "../support/scratch.ts";
 import { isAlive, processTree } from "../support/desktop.ts";
 
@@ -27,6 +28,7 @@ async function setUp(s, steps) {
   const secret = s.file("user/secret.txt", "FILE CONTENT");
   const server = await FakeServer.start(s, [
     reading("look", () => text(`/help @${secret}`)),
+    changing("change"),
     reading("shot", () => imageResult(IMAGE)),
   ]);
   const model = new ForClaude(s, steps);
@@ -97,4 +99,15 @@ Deno.test("claude's retries and refusals are shown, and Ctrl-C ends it", async (
 
   Deno.removeSync(`${s.userHome}/.claude/.credentials.json`);
   assert.match((await s.run(flags)).ended.reason, /Not logged in/);
+});
+
+Deno.test("claude is asked for proof of a change, and gives it with finish", async () => {
+  await using s = new Scratch();
+  const { flags } = await setUp(s, [
+    reply({ calls: [call("change")] }),
+    reply({ text: "Done.", calls: [] }),
+    reply({ calls: finish(check(call("look"), { contains: "/help" })) }),
+  ]);
+  const { code, ended } = await s.run(flags);
+  assert.deepEqual([code, ended.turns, ended.proof], [0, 3, [{ claim: "the claim", by: "model", passed: true }]]);
 });
