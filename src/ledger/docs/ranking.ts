@@ -10,11 +10,17 @@ export interface Document {
 
 export interface Passage<Source extends Document> {
   document: Source;
-  /** Counted from 0, like the line that it was chosen for. */
+  /** Counted from 0. */
   first: number;
-  anchor: number;
   lines: string[];
   hasEveryWord: boolean;
+}
+
+/** Here `lines` are the whole document's, and `anchor` is the one that it stands around. */
+interface Candidate<Source extends Document> extends Passage<Source> {
+  anchor: number;
+  end: number;
+  score: number;
 }
 
 /** A line with some of the topic's words. */
@@ -34,11 +40,11 @@ const DECLARES =
   /(?:\b(?:function\*?|class|interface|type|enum|namespace|def|fn|struct|trait|mod|macro_rules!|func(?: \([^)]*\))?)|^(?:export|pub|declare)[\w ]* (?:const|let|var|static)|^const) +\w*$/;
 const MEMBER = /^\s+(?:(?:readonly|static|async|public|get) )*\w+\??(?::|[<(].*(?:\): |\{$))/;
 const PASSES_ON = /^\s*(import\b|export (\*|(type )?\{)|from \S+ import|(pub )?use |exports\.|[\w"']+,$)/;
-const WORTH = { title: 2.5, member: 1.6, phrase: 1.5, passedOn: 0.4, nearby: 0.5, repeat: 0.02 };
+const WORTH = { title: 2.5, member: 1.6, phrase: 1.5, passedOn: 0.4, nearby: 0.5, repeat: 0.02, sameKind: 0.6 };
 /** A longer line of code was written by a machine. */
 const LONGEST_CODE_LINE = 1000;
 const LINES_BEFORE = { least: 2, most: 10 };
-const CANDIDATES_PER_FILE = 8;
+const CANDIDATES = { perFile: 32, perKind: 300 };
 
 export function bestPassages<Source extends Document>(documents: Source[], topic: Topic): Passage<Source>[] {
   const scanned = documents.map((document) => ({ document, ...hitsIn(document, topic) }));
@@ -53,23 +59,39 @@ export function bestPassages<Source extends Document>(documents: Source[], topic
         .filter(({ line }) => line >= first && line < end);
       const { score, hasEveryWord } = scoreOf(hits[index]!, near, rarity);
       return { document, lines, first, anchor, end, hasEveryWord, score: score * document.weight };
-    }).sort((a, b) => b.score - a.score).slice(0, CANDIDATES_PER_FILE)
+    }).sort((a, b) => b.score - a.score).slice(0, CANDIDATES.perFile)
   ).sort((a, b) => b.score - a.score);
+  const shortList = [true, false].flatMap((isProse) =>
+    candidates.filter(({ document }) => document.isProse === isProse).slice(0, CANDIDATES.perKind)
+  );
+  return varied(shortList).map(({ document, lines, first, end, hasEveryWord }) => (
+    { document, first, lines: lines.slice(first, end), hasEveryWord }
+  ));
+}
 
-  const chosen: Passage<Source>[] = [];
-  const seen = new Set<string>();
-  for (const { document, lines, first, anchor, end, hasEveryWord } of candidates) {
-    const siblings = chosen.filter((other) => other.document === document);
-    const overlaps = siblings.some((other) => first < other.first + other.lines.length && other.first < end);
-    // A package often holds the same code built several ways.
-    const gist = lines.slice(anchor, Math.min(end, anchor + 3)).join("").replace(/\b(export|declare)\b|\W/g, "");
-    if (overlaps || seen.has(gist) || siblings.length >= LIMITS.resultsPerFile) continue;
-    seen.add(gist);
-    if (chosen.push({ document, first, anchor, lines: lines.slice(first, end), hasEveryWord }) === LIMITS.results) {
-      break;
-    }
+/** The best, without repeats: a package often holds the same code built several ways. Prose and code both get a turn. */
+function varied<Source extends Document>(candidates: Candidate<Source>[]): Candidate<Source>[] {
+  const chosen: Candidate<Source>[] = [];
+  const worth = ({ score, document }: Candidate<Source>): number =>
+    score * WORTH.sameKind ** chosen.filter((other) => other.document.isProse === document.isProse).length;
+  while (candidates.length > 0 && chosen.length < LIMITS.results) {
+    const best = candidates.reduce((a, b) => worth(b) > worth(a) ? b : a);
+    const { document, first, end } = best;
+    chosen.push(best);
+    const isFileSpent = !document.isProse &&
+      chosen.filter((other) => other.document === document).length >= LIMITS.resultsPerSourceFile;
+    const gists = new Set(best.lines.slice(first, end).map(gistOf));
+    const repeats = ({ lines, anchor, document: { isProse } }: Candidate<Source>): boolean =>
+      !isProse && gists.has(gistOf(lines[anchor]!));
+    candidates = candidates.filter((other) =>
+      other.document === document ? !isFileSpent && (other.end <= first || other.first >= end) : !repeats(other)
+    );
   }
   return chosen;
+}
+
+function gistOf(line: string): string {
+  return line.replace(/\b(export|declare)\b|\W/g, "");
 }
 
 function hitsIn({ text, isProse }: Document, topic: Topic): { lines: string[]; hits: Hit[] } {

@@ -4,14 +4,14 @@ import { splitAtVersion } from "../names.ts";
 import { type Entry, MaybeText, tableOf } from "./entry.ts";
 
 const Lock = z.object({
-  packages: z.optional(tableOf(z.object({ name: MaybeText, version: MaybeText }))),
+  packages: tableOf(z.object({ name: MaybeText, version: MaybeText })),
   dependencies: tableOf(z.unknown()),
 });
 const Nested = z.object({ version: z._default(z.string(), ""), dependencies: tableOf(z.unknown()) });
 
 export function readNpm(text: string): Entry[] {
   const { packages, dependencies } = Lock.parse(JSON.parse(text));
-  if (!packages) return fromTree(dependencies, "");
+  if (Object.keys(packages).length === 0) return fromTree(dependencies, "");
   return Object.entries(packages).flatMap(([place, { name, version }]) => entryAt(place, version, name));
 }
 
