@@ -31,5 +31,6 @@ await prepareSuite();
 await runTests(Deno.args.length > 0 ? Deno.args : ["test/peers"], {
   OLLAMA_BIN: await installOllama(),
   CLAUDE_BIN: await installPeer("claude"),
+  CODEX_BIN: await installPeer("codex"),
   CLAUDE_ADAPTER: await installAdapter(),
 });

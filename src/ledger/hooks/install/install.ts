@@ -1,0 +1,41 @@
+// Puts Warrant into a host's settings, or takes it out.
+import { replaceFile } from "../../../base/durable.ts";
+import { failure, reasonOf } from "../../../base/failure.ts";
+import { infoOf, parentOf } from "../../../base/files.ts";
+import { makePrivateFolder } from "../../../base/home.ts";
+import { programPaths } from "../../../base/self.ts";
+import { isWithin, realPathOf } from "../../../guard/roots.ts";
+import { withHooks, withJsonServer } from "./json_settings.ts";
+import { placesOf, type Target } from "./places.ts";
+import { readSettings } from "./settings_file.ts";
+import { withTomlServer } from "./toml_settings.ts";
+
+/** The launcher, whose command line stays the same across upgrades. Codex asks for trust again when it changes. */
+export function ownProgram(): string {
+  const [executable, bundle] = programPaths();
+  return bundle ? `${parentOf(bundle)}/warrant` : executable!;
+}
+
+/** With no `program`, it uninstalls. Neither file is written unless both can be edited. */
+export function setProgram(target: Target, root: string, program?: string): { path: string; changed: boolean }[] {
+  const places = placesOf(target, root);
+  const [hooks, servers] = [readSettings(places.hooks), readSettings(places.servers)];
+  const edits = [
+    { ...hooks, wanted: withHooks(hooks, target.host, program) },
+    { ...servers, wanted: (target.host === "codex" ? withTomlServer : withJsonServer)(servers, program) },
+  ];
+  // A repository's own links must not choose which of the user's files is written.
+  const stray = target.scope === "project" && edits.find(({ path }) => !isWithin(realPathOf(path), root));
+  if (stray) throw failure("hook.leavesProject", { path: stray.path });
+  for (const { path, text, wanted } of edits) if (wanted !== text) write(realPathOf(path), wanted);
+  return edits.map(({ path, text, wanted }) => ({ path, changed: wanted !== text }));
+}
+
+function write(path: string, text: string): void {
+  makePrivateFolder(parentOf(path));
+  try {
+    replaceFile(path, text, (infoOf(path)?.mode ?? 0o600) & 0o777);
+  } catch (error) {
+    throw failure("hook.unwritable", { path, reason: reasonOf(error) });
+  }
+}
