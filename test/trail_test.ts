@@ -6,11 +6,9 @@ import { changing, denied, FakeServer, plain, text } from "./support/fake_server
 import { call, eventually, pause, Scratch } from "./support/scratch.ts";
 
 const IMAGE = png(8, 8);
-/** Changes nothing, and runs alone. */
-const LOOKS = { annotations: { readOnlyHint: true, "sentineldesk/visibility": "visible" } };
 const TOOLS = [
-  plain("big", () => text("x".repeat(50_000)), LOOKS),
-  plain("shot", () => imageResult(IMAGE), LOOKS),
+  plain("big", () => text("x".repeat(50_000))),
+  plain("shot", () => imageResult(IMAGE)),
   plain("forbidden", () => denied("policy", "not here")),
 ];
 
@@ -28,7 +26,9 @@ const objectPath = (home, digest) => `${home}/objects/sha256/${digest.slice(0, 2
 const shell = (script, ...args) => new Deno.Command("sh", { args: ["-c", script, "sh", ...args] }).output();
 
 async function recordRuns(s, count) {
-  const server = await FakeServer.start(s, TOOLS, { room: false });
+  // Such tools change nothing, and run one at a time.
+  const annotations = { readOnlyHint: true, "sentineldesk/visibility": "visible" };
+  const server = await FakeServer.start(s, TOOLS.map((tool) => ({ ...tool, annotations })), { room: false });
   const script = s.script(
     { text: "looking", calls: [call("big", { n: 1 }), call("shot"), call("forbidden")] },
     "the answer",
