@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import policy from "../policy/delegation.json" with { type: "json" };
 import lockfile from "../src/controller/delegation/claude_lock.json" with { type: "json" };
-import { quoted } from "../src/controller/delegation/shell_text.ts";
+import { quoted } from "../src/base/shell_text.ts";
 import { testAgent } from "./support/acp_agent.ts";
 import { Delegating } from "./support/delegating.ts";
 import { Hub } from "./support/hub.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import policy from "../policy/delegation.json" with { type: "json" };
 import { Permissions } from "../src/controller/delegation/permissions.ts";
-import { quoted, readShellText } from "../src/controller/delegation/shell_text.ts";
+import { quoted, readShellText } from "../src/base/shell_text.ts";
 import { Guard } from "../src/guard/guard.ts";
 import { Scratch } from "./support/scratch.ts";
 

@@ -1,6 +1,6 @@
 // Delegation to an agent that is built on the ACP SDK.
 import assert from "node:assert/strict";
-import { quoted } from "../src/controller/delegation/shell_text.ts";
+import { quoted } from "../src/base/shell_text.ts";
 import { steps, testAgent } from "./support/acp_agent.ts";
 import { Delegating } from "./support/delegating.ts";
 import { isAlive } from "./support/desktop.ts";

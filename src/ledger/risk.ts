@@ -1,4 +1,14 @@
-// SKELETON (risk). Which commands are hard to undo. On the hook's lean path: synchronous, and no `node:` module.
+// Which commands are hard to undo. On the hook's lean path: synchronous, and no `node:` module.
+import { lastNameOf } from "../base/files.ts";
+import { Disposables } from "./risk/disposables.ts";
+import { withoutBraces } from "./risk/expansion.ts";
+import { Paths, type Whereabouts } from "./risk/paths.ts";
+import { type Command, fits, type Form, operandsOf, pattern, RISK } from "./risk/rules.ts";
+import { Survey } from "./risk/survey.ts";
+import { Trespass } from "./risk/trespass.ts";
+
+export type { Whereabouts };
+export { normalisedCommand } from "./risk/spelling.ts";
 
 export interface Hazard {
   /** The rule's name in policy/risk.json. */
@@ -7,34 +17,51 @@ export interface Hazard {
   reason: string;
 }
 
-export interface Whereabouts {
-  cwd: string;
-  root: string;
-  /** Warrant's home. */
-  home: string;
-  userHome: string | undefined;
-}
-
 /** A shell's text, as a host's Bash tool gets it. */
-export function hazardInText(_command: string, _where: Whereabouts): Hazard | undefined {
-  return undefined;
+export function hazardInText(command: string, where: Whereabouts): Hazard | undefined {
+  return hazardIn(command, where);
 }
 
-export function hazardInArgv(_argv: string[], _where: Whereabouts): Hazard | undefined {
-  return undefined;
+export function hazardInArgv(argv: string[], where: Whereabouts): Hazard | undefined {
+  return hazardIn(argv, where);
 }
 
 /** What no gate opens: `--operator`, the operator's own commands, or any access to Warrant's home. */
-export function trespassInText(_command: string, _where: Whereabouts): Hazard | undefined {
-  return undefined;
+export function trespassInText(command: string, where: Whereabouts): Hazard | undefined {
+  const paths = new Paths();
+  const trespass = new Trespass(where, paths);
+  const { commands, unread } = new Survey(command, where, paths);
+  const found = commands.values().map((one) => trespass.inCommand(one)).find(Boolean);
+  return hazardOf(found ?? unread.values().map((text) => trespass.inWords(text)).find(Boolean));
 }
 
 /** The same for a path, or a glob, that a host's file tool is given. */
-export function trespassAtPath(_path: string, _where: Whereabouts): Hazard | undefined {
-  return undefined;
+export function trespassAtPath(path: string, where: Whereabouts): Hazard | undefined {
+  const trespass = new Trespass(where, new Paths());
+  const whole = path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, (start) => where.userHome ?? start)
+    .replace(/^(\$WARRANT_HOME|\$\{WARRANT_HOME\})(?=\/|$)/, () => where.home);
+  const isHome = withoutBraces(whole).some((one) =>
+    lastNameOf(one) === RISK.trespass.home.token || trespass.leadsHome(one, where.cwd, /[*?[]/.test(one))
+  );
+  return hazardOf(isHome ? RISK.trespass.home : undefined);
 }
 
-/** One spelling for texts that differ only in spacing or needless quotes. */
-export function normalisedCommand(command: string): string {
-  return command.trim().replace(/\s+/g, " ");
+function hazardIn(given: string | string[], where: Whereabouts): Hazard | undefined {
+  const paths = new Paths();
+  const disposables = new Disposables(where, paths);
+  const { commands, unread } = new Survey(given, where, paths);
+  const isRisky = (form: Form, command: Command): boolean => {
+    if (!fits(form, command)) return false;
+    if (!form.deletes) return true;
+    const operands = operandsOf(command.args).slice(form.deletes === "last" ? -1 : 0);
+    return operands.filter(({ text, found }) => text && (found || form.deletes !== "found"))
+      .some((target) => command.folders.some((from) => !disposables.include(target, from, form.deletes === "last")));
+  };
+  const rule = RISK.rules.find(({ forms }) => commands.some((command) => forms.some((form) => isRisky(form, command))));
+  const isSuspect = (text: string): boolean => pattern(RISK.unreadable.words, "i").test(text);
+  return hazardOf(rule ?? (unread.some(isSuspect) ? RISK.unreadable : undefined));
+}
+
+function hazardOf(rule: Hazard | undefined): Hazard | undefined {
+  return rule && { kind: rule.kind, reason: rule.reason };
 }

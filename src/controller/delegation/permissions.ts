@@ -5,12 +5,12 @@ import { allNamesIn, infoOf } from "../../base/files.ts";
 import { variable } from "../../base/home.ts";
 import { t } from "../../base/language.ts";
 import type { Refusal, Tier } from "../../base/machine_protocol.ts";
+import { type Piece, readShellText, type Word } from "../../base/shell_text.ts";
 import { nameOf } from "../../guard/denials.ts";
 import type { Guard } from "../../guard/guard.ts";
 import { fromFolder, refusal } from "../../guard/path_verdict.ts";
 import { realPathOf } from "../../guard/roots.ts";
 import type { PermissionRequest, ToolCall } from "./messages.ts";
-import { type Piece, readShellText, type Word } from "./shell_text.ts";
 import { commandOf, folderOf, pathsOf } from "./tool_input.ts";
 
 const MAX_COMMAND_LENGTH = 65_536;
@@ -82,7 +82,8 @@ export class Permissions {
       const reached = current.map((from) => resolve(from, piece.words[1]!.text));
       for (const path of reached) visited.add(path);
       if (visited.size > MAX_FOLDERS) return refusal("denied_argument", "delegation.tooMuch");
-      const isCertain = !["||", "|"].includes(piece.after) && pieces[pieces.indexOf(piece) + 1]?.after === "&&";
+      const next = pieces[pieces.indexOf(piece) + 1];
+      const isCertain = !["||", "|"].includes(piece.after) && next?.after === "&&" && next.shell === piece.shell;
       current = isCertain ? reached : [...visited];
     }
     for (const path of visited) this.#folders.add(path);
@@ -115,8 +116,8 @@ export class Permissions {
   #judgePiece({ words, redirects }: Piece, folder: string): Refusal | undefined {
     const from = realPathOf(folder);
     const refused = firstOf(
-      redirects.filter(({ path }) => !NO_FILE.test(path)),
-      ({ path, access }) => this.guard.judgePath(withHome(path), from, access),
+      redirects.filter(({ word }) => !NO_FILE.test(word.text)),
+      ({ word, access }) => this.guard.judgePath(withHome(word.text), from, access),
     );
     if (refused || words.length === 0) return refused;
     if (words[0]!.text !== "cd") return this.#judgeArgv(words.flatMap((word) => expanded(word, from)), from);

@@ -1,7 +1,7 @@
 // What a tool call would touch. ACP leaves a call's input to the agent, so this goes by the names that agents use.
 import { isRecord } from "../../base/shape.ts";
 import type { ToolCall } from "./messages.ts";
-import { quoted } from "./shell_text.ts";
+import { quoted } from "../../base/shell_text.ts";
 
 const NAMES_A_PATH =
   /(paths?|files?|filenames?|dir|directory|folder|cwd|root)$|^(destination|dest|target|from|to|glob)$/i;
