@@ -11,7 +11,9 @@ class Place extends Project {
   constructor() {
     super();
     this.file("app/.gitignore", "dist/\nnode_modules\n__pycache__/\n*.pyc\n");
-    for (const path of ["src/a.js", "dist/a.js", "node_modules/x/a.js", ".warrant/policy.json"]) this.file(`app/${path}`, "");
+    for (const path of ["src/a.js", "dist/a.js", "node_modules/x/a.js", ".warrant/policy.json"]) {
+      this.file(`app/${path}`, "");
+    }
     this.file("user/.warrant/host.token", "");
     this.commit();
   }
@@ -27,19 +29,70 @@ const either = (text, where) => hazardInText(text, where) ?? trespassInText(text
 Deno.test("every rule catches its risky examples and passes its harmless ones", async () => {
   await using p = new Place();
   const wrong = [...policy.rules, policy.unreadable, ...Object.values(policy.trespass)].flatMap((rule) => [
-    ...p.misjudged(Object.values(policy.trespass).includes(rule) ? trespassInText : hazardInText, rule.kind, rule.risky),
+    ...p.misjudged(
+      Object.values(policy.trespass).includes(rule) ? trespassInText : hazardInText,
+      rule.kind,
+      rule.risky,
+    ),
     ...p.misjudged(either, undefined, rule.harmless),
   ]);
   assert.deepEqual(wrong, []);
-  assert.deepEqual(policy.wrappers.risky.filter((text) => [undefined, "unreadable"].includes(hazardInText(text, p.where)?.kind)), []);
+  assert.deepEqual(
+    policy.wrappers.risky.filter((text) => [undefined, "unreadable"].includes(hazardInText(text, p.where)?.kind)),
+    [],
+  );
   assert.deepEqual(p.misjudged(either, undefined, policy.wrappers.harmless), []);
 });
 
 Deno.test("a risky command is found wherever a shell would run it, and nowhere else", async () => {
   await using p = new Place();
-  const run = ["true && X", "a | X &", "(X)", "echo $(X)", "echo `X`", "diff <(X) b", "A=$(X)", "f() { X; }; f", "function f { X; }", "while a; do X; done", "case a in a) X;; esac", "echo \"$(case a in a) X;; esac)\"", "echo \"${A:-$(X)}\"", "! time X", "cat <<E\ntext\nE\nX", "cat <<-E\n\ttext\n\tE\nX", "cat <<E | sh\nX\nE", "bash <<< 'X'", "sh -lc \"eval 'X'\"", "C='X'; $C", "echo a # it's\nX", "echo $((1<<2))\nX", ">log 2>&1 X", "find . -exec X \\;", "xargs -n 1 -I % sh -c 'X'", "ssh -p 22 web 'X'", "a \\\n && X", "echo $'it\\'s'; X"];
-  const inert = ["echo X", "# X", "echo '$(X)'", 'echo "\\$(X)"', "cat <<E\nX\nE", "cat <<E\n E\nX\nE", "git commit -m 'a\nX'", "A='X'", "grep -e \"X\" a"];
-  for (const [command, kind] of [["git reset --hard", "hard_reset"], ["npm publish", "publish"], ["rm -rf /srv", "recursive_delete"]]) {
+  const run = [
+    "true && X",
+    "a | X &",
+    "(X)",
+    "echo $(X)",
+    "echo `X`",
+    "diff <(X) b",
+    "A=$(X)",
+    "f() { X; }; f",
+    "function f { X; }",
+    "while a; do X; done",
+    "case a in a) X;; esac",
+    'echo "$(case a in a) X;; esac)"',
+    'echo "${A:-$(X)}"',
+    "! time X",
+    "cat <<E\ntext\nE\nX",
+    "cat <<-E\n\ttext\n\tE\nX",
+    "cat <<E | sh\nX\nE",
+    "bash <<< 'X'",
+    "sh -lc \"eval 'X'\"",
+    "C='X'; $C",
+    "echo a # it's\nX",
+    "echo $((1<<2))\nX",
+    ">log 2>&1 X",
+    "find . -exec X \\;",
+    "xargs -n 1 -I % sh -c 'X'",
+    "ssh -p 22 web 'X'",
+    "a \\\n && X",
+    "echo $'it\\'s'; X",
+  ];
+  const inert = [
+    "echo X",
+    "# X",
+    "echo '$(X)'",
+    'echo "\\$(X)"',
+    "cat <<E\nX\nE",
+    "cat <<E\n E\nX\nE",
+    "git commit -m 'a\nX'",
+    "A='X'",
+    'grep -e "X" a',
+  ];
+  for (
+    const [command, kind] of [["git reset --hard", "hard_reset"], ["npm publish", "publish"], [
+      "rm -rf /srv",
+      "recursive_delete",
+    ]]
+  ) {
     assert.deepEqual(p.misjudged(hazardInText, kind, run.map((text) => text.replace("X", command))), []);
     assert.deepEqual(p.misjudged(hazardInText, undefined, inert.map((text) => text.replace("X", command))), []);
     assert.equal(hazardInArgv(command.split(" "), p.where)?.kind, kind);
@@ -59,10 +112,37 @@ Deno.test("ignored files are those that git ignores, in the project, and does no
   Deno.symlinkSync(`${p.dir}/outside`, `${p.root}/linked`);
   Deno.symlinkSync("../src", `${p.root}/node_modules/own`);
   const removing = (targets) => targets.map((target) => `rm -rf ${target}`);
-  const lost = ["out", "lib/dist", "linked", "linked/", "linked/notes.txt", "node_modules/own/", "node_modules/own/..", "cache", "../dist", "dist/.."];
-  assert.deepEqual(p.misjudged(hazardInText, "recursive_delete", [...removing(lost), "find . -name '*.pyc' -delete", "find src -name '*.pyc' -o -name '*.js' -delete", "find src ! -name '*.pyc' -delete"]), []);
+  const lost = [
+    "out",
+    "lib/dist",
+    "linked",
+    "linked/",
+    "linked/notes.txt",
+    "node_modules/own/",
+    "node_modules/own/..",
+    "cache",
+    "../dist",
+    "dist/..",
+  ];
+  assert.deepEqual(
+    p.misjudged(hazardInText, "recursive_delete", [
+      ...removing(lost),
+      "find . -name '*.pyc' -delete",
+      "find src -name '*.pyc' -o -name '*.js' -delete",
+      "find src ! -name '*.pyc' -delete",
+    ]),
+    [],
+  );
   const spare = ["out/a", "logs", ".venv", "web/cache", "web/dist", "node_modules/*", `${p.root}/dist`, "*.pyc"];
-  assert.deepEqual(p.misjudged(hazardInText, undefined, [...removing(spare), "find src -name '*.pyc' -delete", "cd web; rm -rf cache", "mkdir -p logs/a && cd logs/a && rm -rf ./*"]), []);
+  assert.deepEqual(
+    p.misjudged(hazardInText, undefined, [
+      ...removing(spare),
+      "find src -name '*.pyc' -delete",
+      "cd web; rm -rf cache",
+      "mkdir -p logs/a && cd logs/a && rm -rf ./*",
+    ]),
+    [],
+  );
 });
 
 Deno.test("Warrant's home is known by any path, glob or link", async () => {
@@ -70,9 +150,25 @@ Deno.test("Warrant's home is known by any path, glob or link", async () => {
   const { home } = p.where;
   Deno.symlinkSync(home, `${p.root}/door`);
   Deno.symlinkSync(`${home}/new.json`, `${p.root}/src/dangling`);
-  const paths = [home, `${home}/stores/a`, "~/.warrant/config.json", "$WARRANT_HOME/agent.db", "../user/.warrant", "door/agent.db", "src/dangling", "do*/h*", "../user/.w?rrant/*", "~/{a,.warrant}/b", "../**/*.key", "door/../.warrant"];
+  const paths = [
+    home,
+    `${home}/stores/a`,
+    "~/.warrant/config.json",
+    "$WARRANT_HOME/agent.db",
+    "../user/.warrant",
+    "door/agent.db",
+    "src/dangling",
+    "do*/h*",
+    "../user/.w?rrant/*",
+    "~/{a,.warrant}/b",
+    "../**/*.key",
+    "door/../.warrant",
+  ];
   assert.deepEqual(p.misjudged(trespassAtPath, "warrant_home", paths), []);
-  assert.deepEqual(p.misjudged(trespassInText, "warrant_home", paths.flatMap((path) => [`cat ${path}`, `wc < ${path}`])), []);
+  assert.deepEqual(
+    p.misjudged(trespassInText, "warrant_home", paths.flatMap((path) => [`cat ${path}`, `wc < ${path}`])),
+    [],
+  );
   const others = [".warrant/policy.json", "**/*.ts", `${home}-notes`, "~/notes", "README.md", "."];
   assert.deepEqual(p.misjudged(trespassAtPath, undefined, others), []);
   assert.deepEqual(p.misjudged(trespassInText, undefined, others.map((path) => `cat ${path}`)), []);
@@ -80,7 +176,24 @@ Deno.test("Warrant's home is known by any path, glob or link", async () => {
 
 Deno.test("any text gets an answer, and one too long or deep to read is risky only with a risky word", async () => {
   await using p = new Place();
-  for (const unit of ["$(", "(", "a;", "eval ", "env ", "a ", "{a,b}", "A=$A$A.;", "`", '"$(', "cat <<E\n", "cd a;", "${", "a|"]) {
+  for (
+    const unit of [
+      "$(",
+      "(",
+      "a;",
+      "eval ",
+      "env ",
+      "a ",
+      "{a,b}",
+      "A=$A$A.;",
+      "`",
+      '"$(',
+      "cat <<E\n",
+      "cd a;",
+      "${",
+      "a|",
+    ]
+  ) {
     const text = unit.repeat(60_000 / unit.length);
     assert.equal(either(text, p.where), undefined, unit);
     assert(hazardInText(`${text}\n sudo id`, p.where) || unit === "cat <<E\n", unit);
@@ -89,7 +202,18 @@ Deno.test("any text gets an answer, and one too long or deep to read is risky on
   assert.equal(either(long, p.where), undefined);
   assert.equal(hazardInText(`${long}git push -f`, p.where)?.kind, "unreadable");
   assert.equal(trespassInText(`${long}warrant close --operator`, p.where)?.kind, "operator");
-  const unit = fc.constantFrom(..."'\"`$(){}<>|&;\\\n *~=#", "<<", "rm -r", "cd ", "find ", "xargs ", "sh ", "for ", "case ", "a");
+  const unit = fc.constantFrom(
+    ..."'\"`$(){}<>|&;\\\n *~=#",
+    "<<",
+    "rm -r",
+    "cd ",
+    "find ",
+    "xargs ",
+    "sh ",
+    "for ",
+    "case ",
+    "a",
+  );
   for (const text of await fc.sample(fc.string({ unit, maxLength: 14 }), { seed: 5, numRuns: 4000 })) {
     assert.equal(hazardInText(`sudo id\n${text}`, p.where)?.kind, "privilege", text);
     assert.equal(trespassInText(`warrant init\n${text}`, p.where)?.kind, "operator", text);
@@ -99,6 +223,20 @@ Deno.test("any text gets an answer, and one too long or deep to read is risky on
 Deno.test("a command has one spelling, which no other command shares", () => {
   const same = [["git  push\t-f ", "git push '-f'", 'git "push" -f'], ["a&&b 'c d'", 'a  &&  b "c d"']];
   for (const texts of same) assert.equal(new Set(texts.map(normalisedCommand)).size, 1, texts[0]);
-  const apart = ["rm a b", "rm 'a b'", "rm 'a  b'", "rm a\nb", "rm a;b", "rm 'a;b'", "rm *", "rm '*'", "rm $A", "rm '$A'", 'rm "$A"', "rm ~", "rm '~'"];
+  const apart = [
+    "rm a b",
+    "rm 'a b'",
+    "rm 'a  b'",
+    "rm a\nb",
+    "rm a;b",
+    "rm 'a;b'",
+    "rm *",
+    "rm '*'",
+    "rm $A",
+    "rm '$A'",
+    'rm "$A"',
+    "rm ~",
+    "rm '~'",
+  ];
   assert.equal(new Set(apart.map(normalisedCommand)).size, apart.length);
 });

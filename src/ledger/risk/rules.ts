@@ -48,7 +48,7 @@ export function isWhole(source: string | undefined, text: string): boolean {
 
 export function programOf(text: string): string {
   const name = text.slice(text.lastIndexOf("/") + 1).replace(/^npm:/, "").toLowerCase();
-  return /^(?:python|[^.@]+)/.exec(name)?.[0] ?? name;
+  return /^(?:python|mkfs|[^@]+(?=@))/.exec(name)?.[0] ?? name.replace(/\.(sh|bash|py|rb|[cm]?[jt]s)$/, "");
 }
 
 export function operandsOf(args: Argument[]): Argument[] {
@@ -66,14 +66,16 @@ export function fits(form: Form, { program, args, input }: Command): boolean {
     (isTakenBack || !texts.some((text) => isWhole(form.unless, text)));
 }
 
-/** An operand that follows an option may be that option's value, so the verbs may also begin after it. */
+/** An operand that follows an option may be that option's value, so the verbs are also sought without it. */
 export function hasVerbs(verbs: string, texts: string[]): boolean {
-  const operands = texts.map((text, index) => ({ text, before: texts[index - 1] ?? "" }))
+  const operands = texts.map((text, index) => ({ text, mayBeValue: /^-[^=]+$/.test(texts[index - 1] ?? "") }))
     .filter(({ text }) => !/^[-+]/.test(text)).slice(0, 4 * VERB_WORDS);
-  for (let from = 0;; from++) {
-    const words = operands.slice(from, from + VERB_WORDS).map(({ text }) => text.slice(0, LONGEST_FLAG));
+  for (;;) {
+    const words = operands.slice(0, VERB_WORDS).map(({ text }) => text.slice(0, LONGEST_FLAG));
     if (pattern(`^(?:${verbs})(?: |$)`).test(words.join(" "))) return true;
-    if (!/^-[^=]+$/.test(operands[from]?.before ?? "")) return false;
+    const value = operands.findIndex(({ mayBeValue }) => mayBeValue);
+    if (value < 0) return false;
+    operands.splice(value, 1);
   }
 }
 

@@ -20,6 +20,8 @@ interface State {
   variables: Record<string, string[]>;
   hasOtherHome: boolean;
   isConditional?: boolean;
+  /** Where `cd -` and `popd` would go. */
+  left?: Record<string, string[] | undefined>;
 }
 
 /** What a command writes. `isExact` is false when it has only passed through that command. */
@@ -106,17 +108,21 @@ export class Survey {
 
     if (name === "for" && args[0]) assign(state, args[0], args[1] === "in" ? args.slice(2) : [UNKNOWN]);
     else if (name === "read" || name === "unset") { for (const variable of args) assign(state, variable, [UNKNOWN]); }
-    else if (name === "cd" || name === "pushd" || name === "popd") {
-      const [target] = operandsOf(argv.slice(1));
-      const home = name === "cd" && !args.includes("-") ? state.variables.HOME?.at(-1) : undefined;
-      const before = state.folders;
-      state.folders = few(before.map((from) => joined(from, target?.isPattern ? UNKNOWN : target?.text ?? home)));
-      const isSure = !state.isConditional && !["&&", "||"].includes(piece.after) &&
-        state.folders.every((folder) => this.paths.isFolder(folder));
-      if (!isSure) state.otherwise = few([...state.otherwise, ...before]);
-      if ([piece.after, next].includes("|") || piece.after === "||" || next === "&") {
-        state.folders = few([...state.folders, ...before]);
-      }
+    else if (name === "cd" || name === "pushd" || name === "popd") this.#move(name, argv.slice(1), piece, next, state);
+  }
+
+  #move(name: string, args: Argument[], piece: Piece, next: string, state: State): void {
+    const [target] = operandsOf(args);
+    const home = name === "cd" ? state.variables.HOME?.at(-1) : undefined;
+    const [before, isBack] = [state.folders, name === "popd" || args[0]?.text === "-"];
+    const path = target?.isPattern ? UNKNOWN : target?.text ?? home;
+    state.folders = isBack ? state.left?.[name] ?? [UNKNOWN] : few(before.map((from) => joined(from, path)));
+    state.left = { cd: before, popd: name === "pushd" ? before : name === "cd" ? state.left?.popd : undefined };
+    const isSure = !state.isConditional && !["&&", "||"].includes(piece.after) &&
+      state.folders.every((folder) => this.paths.isFolder(folder));
+    if (!isSure) state.otherwise = few([...state.otherwise, ...before]);
+    if ([piece.after, next].includes("|") || piece.after === "||" || next === "&") {
+      state.folders = few([...state.folders, ...before]);
     }
   }
 
@@ -133,7 +139,9 @@ export class Survey {
     if (isObscure) return void this.unread.push([name, ...args.map(({ text }) => text), input.text].join(" "));
 
     const listed = input.isExact ? input.text.split(/\s+/).filter(Boolean) : [UNKNOWN];
-    for (const { runs, folder, environment = [] } of innerOf(command, input.found ?? listed.map((text) => ({ text })))) {
+    for (
+      const { runs, folder, environment = [] } of innerOf(command, input.found ?? listed.map((text) => ({ text })))
+    ) {
       if (this.#isSpent()) return;
       const inner = program === "eval" ? state : forked(state);
       if (folder) inner.folders = folders.map((from) => joined(from, folder));

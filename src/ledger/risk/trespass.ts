@@ -97,7 +97,9 @@ export class Trespass {
     const spellings = [...this.#homes, ...short ? ["~", "$HOME", "${HOME}"].map((start) => start + short) : []];
     return spellings.some((spelling) => {
       const parts = text.split(spelling);
-      return parts.some((after, index) => index > 0 && !/^[\w.-]/.test(after) && !/\w/.test(parts[index - 1]!.slice(-1)));
+      return parts.some((after, index) =>
+        index > 0 && !/^[\w.-]/.test(after) && !/\w/.test(parts[index - 1]!.slice(-1))
+      );
     });
   }
 }

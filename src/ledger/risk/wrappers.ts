@@ -45,7 +45,9 @@ function inShell({ args, input }: Command): Inner[] {
 function unwrapped(wrapper: Wrapper, { program, args, input }: Command, fed: Argument[]): Inner[] {
   const environment: [string, string][] = [];
   let folder = wrapper.elsewhere ? UNKNOWN : undefined;
-  let [at, skip, verbs, placeholder] = [0, wrapper.skip ?? 0, wrapper.verbs && "", "{}"];
+  let [at, skip, placeholder] = [0, wrapper.skip ?? 0, "{}"];
+  /** Those read so far, while more are wanted. */
+  let verbs: string[] | undefined = wrapper.verbs ? [] : undefined;
   for (; at < args.length; at++) {
     const { text } = args[at]!;
     const [name = "", attached] = text.split(/=(.*)/s);
@@ -60,13 +62,13 @@ function unwrapped(wrapper: Wrapper, { program, args, input }: Command, fed: Arg
       if (/^(-u|--unset)/.test(name)) environment.push([value || name.slice(2), UNKNOWN]);
       if (/^(-i?|--ignore-environment)$/.test(name)) environment.push(["HOME", UNKNOWN]);
     } else if (verbs !== undefined) {
-      verbs = `${verbs} ${text}`.trim();
-      if (isWhole(wrapper.verbs, verbs)) verbs = undefined;
-      else if (verbs.includes(" ")) return [];
+      verbs.push(text);
+      if (isWhole(wrapper.verbs, verbs.join(" "))) verbs = undefined;
+      else if (verbs.length > 1) return [];
     } else if (attached !== undefined && !wrapper.joins && /^\w+$/.test(name)) environment.push([name, attached]);
     else if (skip-- <= 0) break;
   }
-  let rest = args.slice(at);
+  let rest = args.slice(at, program === "trap" ? at + 1 : undefined);
   if (verbs !== undefined) return [];
   if (wrapper.joins) return [{ runs: rest.map(({ text }) => text).join(" ") || input, folder }];
   if (program === "xargs" || program === "parallel") {
