@@ -15,6 +15,7 @@ import {
   checkSandbox,
   checkStore,
 } from "./doctor/machine_checks.ts";
+import { checkLedger } from "./doctor/ledger_checks.ts";
 import { checkPairing } from "./doctor/pairing_check.ts";
 import { takeDesktop } from "./driver_lock.ts";
 import type { CommandLine } from "./flags.ts";
@@ -38,7 +39,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const config = opened instanceof Failure ? {} : opened;
   report(opened instanceof Failure ? check("config", "fail", opened.message) : checkConfig(config));
   report(await checkPrices(home), await checkStore(compartment), await checkSandbox(compartment, home));
-  report(checkPairing(config, home));
+  report(checkPairing(config, home), ...await checkLedger(home));
   report(...checkProviders(await providerStates(compartment, config, line.has("offline"), () => {}), config));
   report(...await checkServers(line, compartment, home, config));
   report(

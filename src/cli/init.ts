@@ -12,6 +12,7 @@ import { findProject, type Project } from "../ledger/project.ts";
 import {
   type Difference,
   differences,
+  differenceText,
   pinnedPolicy,
   pinPolicy,
   policyInProject,
@@ -75,7 +76,7 @@ function proposalText(root: string, { checks, network, readable = [] }: ProjectP
     ...network ? [t("init.network")] : [],
     ...readable.length > 0 ? [t("init.readable", { paths: commandText(readable) })] : [],
     ...changes.length > 0 ? [t("init.differs")] : [],
-    ...changes.map(({ change, name }) => `  ${t(`init.change.${change}`, { name })}`),
+    ...changes.map((change) => `  ${differenceText(change)}`),
   ].join("\n");
 }
 

@@ -4,6 +4,7 @@ import { replaceFile } from "../base/durable.ts";
 import { asFailure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
 import { infoOf } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
+import { t } from "../base/language.ts";
 import { readUserJson } from "../base/user_json.ts";
 import { Criteria, type Criterion, keyOf, Path } from "./criterion.ts";
 import type { Project } from "./project.ts";
@@ -83,6 +84,10 @@ export function differences(pinned: ProjectPolicy, next: ProjectPolicy): Differe
       change: !before.has(key) ? "added" : after.has(key) ? "changed" : "removed",
       name: key.trim(),
     }));
+}
+
+export function differenceText({ change, name }: Difference): string {
+  return t(`policy.change.${change}`, { name });
 }
 
 /** The space keeps a setting apart from a check of that id. */

@@ -89,12 +89,13 @@ function installationOf(program: string): string {
 }
 
 function withNamesBeside(path: string): string[] {
-  if (lastNameOf(path) !== "bin" || isInSystem(path)) return [path];
+  const usual = Object.entries(toolchains.beside).find(([name]) => name === lastNameOf(path))?.[1];
+  if (!usual || isInSystem(path)) return [path];
   const beside = (name: string): string => `${parentOf(path)}/${name}`;
   const more = Object.entries(toolchains.besideMarker).flatMap(([marker, names]) =>
     kindOf(beside(marker)) ? names : []
   );
-  return [path, ...[...toolchains.beside, ...more].map(beside)];
+  return [path, ...[...usual, ...more].map(beside)];
 }
 
 /** Whether a path outside the project is there, and is neither private nor the project's. */
