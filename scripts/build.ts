@@ -6,6 +6,7 @@ import { denoFlags } from "../src/base/grants.ts";
 import { type Part, RUNTIME_FLAGS } from "../src/base/self.ts";
 import { DIST, ROOT } from "./project.ts";
 import { PRELUDE, START_UP_PLUGINS } from "./start_up.ts";
+import { TEXTS_LEFT_OUT, withUsedTexts } from "./used_texts.ts";
 
 export const PARTS: Record<Part, string> = {
   acting: "src/cli/fronts/acting.ts",
@@ -42,7 +43,7 @@ function languages(): string[] {
 
 /** One file each: Deno reads every chunk of a split bundle before it starts, needed or not. */
 async function bundle(name: string, entry: string, outdir: string): Promise<void> {
-  await esbuild.build({
+  const { outputFiles: [output] } = await esbuild.build({
     absWorkingDir: ROOT,
     entryPoints: { [name]: entry },
     outdir,
@@ -57,8 +58,10 @@ async function bundle(name: string, entry: string, outdir: string): Promise<void
     logLevel: "warning",
     banner: { js: PRELUDE + (FOR_NODE.includes(name) ? REQUIRE : "") },
     define: { LANGUAGES: JSON.stringify(languages()), ...WITHOUT_NATIVE_HELPERS },
-    plugins: START_UP_PLUGINS,
+    plugins: [...START_UP_PLUGINS, TEXTS_LEFT_OUT],
+    write: false,
   });
+  Deno.writeTextFileSync(output!.path, withUsedTexts(output!.text));
 }
 
 /** A shell script, because only the command line can carry Deno's permissions. */

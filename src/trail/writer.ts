@@ -199,6 +199,8 @@ function prepareDatabase(path: string): DatabaseSync {
   // Made here because SQLite would make it readable by all. Its journal files copy the mode.
   if (!unlessMissing(() => Deno.statSync(path))) Deno.writeTextFileSync(path, "", { createNew: true, mode: 0o600 });
   const { database, version } = openDatabase(path, false);
+  // A kill during the switch would leave a rollback journal, which no reader may play back.
+  if (Deno.statSync(path).size === 0) database.exec("PRAGMA journal_mode = MEMORY");
   database.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
   if (version === 0) database.exec(`BEGIN IMMEDIATE; ${SCHEMA} COMMIT`);
   return database;
