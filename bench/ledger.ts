@@ -5,8 +5,10 @@ import { MonitoredWorker } from "../src/base/monitored_worker.ts";
 import { sleep } from "../src/base/waiting.ts";
 import { findProject, type Project } from "../src/ledger/project.ts";
 import { ledgerStore } from "../src/ledger/listing.ts";
+import { LedgerStore } from "../src/ledger/store.ts";
 import type { Surroundings } from "../src/ledger/surroundings.ts";
 import { Worktree } from "../src/ledger/worktree/worktree.ts";
+import type { StoredEvent } from "../src/trail/reader.ts";
 import { RunWriter } from "../src/trail/writer.ts";
 import { median, output, report, scratchFolder, timed, WARRANT } from "./measure.ts";
 
@@ -97,17 +99,17 @@ report("A fingerprint, in ms. In `verify` it is the first of a new process", [
 
 const root = `${scratch.path}/project-1000`;
 const [empty, full] = [await findProject(root, `${env.HOME}/empty`), await findProject(root, `${env.HOME}/full`)];
-const assessment = { root, ...TASK, baseline: { ignore: null }, worktree: "0".repeat(64) };
+await startRun(empty, true);
+const recorded: StoredEvent[] = [];
+await new LedgerStore(empty).read(undefined, (event) => void recorded.push(event));
 for (let run = 0; run < OTHER_RUNS; run++) {
   await using writer = await RunWriter.open(ledgerStore(full));
-  const started = { criterion: CRITERION.id, spec: CRITERION.check, place: "worktree" };
-  await Promise.all(
-    Array.from(
-      { length: EVENTS_IN_A_RUN },
-      (_, seq) =>
-        writer.append({ kind: seq ? "check_started" : "assess", data: seq ? started : assessment, attachments: [] }),
-    ),
+  // A real run's first event, and then the start of its check over and over.
+  const events = Array.from(
+    { length: EVENTS_IN_A_RUN },
+    (_, seq) => recorded.find(({ kind }) => kind === (seq ? "check_started" : "assess"))!,
   );
+  await Promise.all(events.map(({ kind, data }) => writer.append({ kind, data, attachments: [] })));
 }
 
 const hook = (project: Project, event: object): Promise<string> =>
