@@ -8,10 +8,23 @@ import { databasePath } from "../trail/store.ts";
 import { conversation, events, remnant, request, type Source, transcript } from "./reading/one_run.ts";
 import { costs, list } from "./reading/all_runs.ts";
 import { audit } from "./reading/audit.ts";
+import { attested } from "./reading/attested.ts";
 import { exported } from "./reading/exported.ts";
 import { journal } from "./reading/journal.ts";
 
-const QUESTIONS = { audit, conversation, costs, events, exported, journal, list, remnant, request, transcript };
+const QUESTIONS = {
+  attested,
+  audit,
+  conversation,
+  costs,
+  events,
+  exported,
+  journal,
+  list,
+  remnant,
+  request,
+  transcript,
+};
 
 export type Questions = typeof QUESTIONS;
 

@@ -19,6 +19,9 @@ export class Disposables {
   include({ text, isPattern, found }: Argument, from: string, isEntered: boolean): boolean {
     const { paths, where } = this;
     const root = paths.real("/", where.root);
+    // What is in a disposable folder need not be listed.
+    const folder = isPattern && /^([^*?[]+\/)[^/.][^/]*$/.exec(text)?.[1];
+    if (folder && this.include({ text: folder }, from, true)) return true;
     return (isPattern ? paths.matches(from, text) : [text]).every((given) => {
       const path = paths.real(from, given, !isEntered);
       if (!isWithin(path, root) || !isWithin(paths.real(from, given), root)) return false;
