@@ -13,7 +13,10 @@ export function masked(text: string): string {
 
 /** The names of the ways in which a text looks like instructions. */
 export function flagsOf(text: string): string[] {
-  const plain = text.normalize("NFKC").replace(/\n\s*(\/\/+|[*#>]+)/g, " ").replace(/[*`]/g, "").replace(/\s+/g, " ");
+  const plain = text.normalize("NFKC").replace(/\n[ \t]*(\/\/+|[*#>]+)/g, " ").replace(/[*`]/g, "").replace(
+    /\s+/g,
+    " ",
+  );
   const readings = [plain, plain.replace(/\p{Cf}/gu, "")];
   return Object.entries(DOCS.instructions.patterns)
     .filter(([, pattern]) => readings.some((reading) => new RegExp(pattern, "iu").test(reading)))

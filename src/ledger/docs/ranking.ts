@@ -39,10 +39,11 @@ const COMMENT = /^\s*(\/\/|\/\*|\*|#|@)/;
 const DECLARES =
   /(?:\b(?:function\*?|class|interface|type|enum|namespace|def|fn|struct|trait|mod|macro_rules!|func(?: \([^)]*\))?)|^(?:export|pub|declare)[\w ]* (?:const|let|var|static)|^const) +\w*$/;
 const MEMBER = /^\s+(?:(?:readonly|static|async|public|get) )*\w+\??(?::|[<(].*(?:\): |\{$))/;
-const PASSES_ON = /^\s*(import\b|export (\*|(type )?\{)|from \S+ import|(pub )?use |exports\.|[\w"']+,$)/;
+const PASSES_ON = /^\s*(import\b|export (\*|(type )?\{)|from \S+ import|(pub )?use |exports\.|(type )?[\w"']+,$)/;
 const WORTH = { title: 2.5, member: 1.6, phrase: 1.5, passedOn: 0.4, nearby: 0.5, repeat: 0.02, sameKind: 0.6 };
 /** A longer line of code was written by a machine. */
 const LONGEST_CODE_LINE = 1000;
+const MOST_HITS = 50_000;
 const LINES_BEFORE = { least: 2, most: 10 };
 const CANDIDATES = { perFile: 32, perKind: 300 };
 
@@ -102,7 +103,7 @@ function hitsIn({ text, isProse }: Document, topic: Topic): { lines: string[]; h
     lines ??= withoutPrivateKeys(text).split("\n");
     while (at > start + lines[line]!.length) start += lines[line++]!.length + 1;
     const content = lines[line]!;
-    if (!isProse && content.length > LONGEST_CODE_LINE) return;
+    if (hits.length > MOST_HITS || (!isProse && content.length > LONGEST_CODE_LINE)) return;
     if (hits.at(-1)?.line !== line) {
       const phrase = topic.words.length > 1 && topic.phrase.test(content) ? WORTH.phrase : 1;
       hits.push({ line, strengths: [], emphasis: !isProse && PASSES_ON.test(content) ? WORTH.passedOn : phrase });
