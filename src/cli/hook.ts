@@ -15,7 +15,6 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const [first, second] = line.words;
   if (first === "install" || first === "uninstall") {
     line.endsAfter(2);
-    compartment.settle();
     const target = { host: hostAmong(INSTALLABLE, second), scope: line.oneOf("scope", SCOPES) ?? "user" };
     return await configure(target, first === "install" ? ownProgram() : undefined, line.has("json"));
   }

@@ -13,8 +13,8 @@ import { Session } from "./session.ts";
 import { expectRun, tieRuns } from "./ties.ts";
 
 export interface Prover {
-  /** The fingerprint now. The first one is kept as the session's start. */
-  worktree(): Promise<string>;
+  /** The fingerprint now. The first one is kept as the session's start. If the start failed, none is tried again. */
+  worktree(isStart?: boolean): Promise<string | undefined>;
   passGate(command: string, hazard: Hazard): Promise<Decision>;
   signOff(mayBlock: boolean): Promise<Decision>;
 }
@@ -25,7 +25,7 @@ export type ProverOf = (session: Session) => Promise<Prover | undefined>;
 export class Hearing {
   /** A tool call stays in doubt until it is known to be neither risky nor a trespass. */
   #isInDoubt: boolean;
-  #hasProject = false;
+  #isOwedBriefing = false;
 
   constructor(private readonly event: HookEvent, private readonly proverOf: ProverOf) {
     this.#isInDoubt = event.kind === "before_tool";
@@ -42,21 +42,23 @@ export class Hearing {
   undecided(reason: string): Decision {
     if (this.#isInDoubt) return refusalFor(reason);
     if (this.event.kind === "stop") return { decision: "allow", message: t("hook.unverified", { reason }) };
-    const isOwedBriefing = this.event.kind === "session_start" && this.#hasProject;
-    return isOwedBriefing ? { decision: "continue", reason: briefing([]) } : NOOP;
+    return this.#isOwedBriefing ? { decision: "continue", reason: briefing([]) } : NOOP;
   }
 
   async #decide(): Promise<Decision> {
-    const { kind, message } = this.event;
+    const { kind } = this.event;
     if (kind === "before_tool") return await this.#beforeTool();
-    const ending = kind === "stop" ? endingOf(message) : undefined;
     if (kind === "other") return NOOP;
     const session = await Session.of(this.event, homePath());
     if (session.isOutsideProjects) return NOOP;
-    this.#hasProject = true;
     if (kind === "session_start") return await this.#start(session);
     if (kind === "after_tool") return await this.#afterTool(session);
-    if (kind === "prompt") return await session.update((state) => (state.failures = [], NOOP));
+    if (kind === "prompt") return await this.#prompt(session);
+    return await this.#stop(session);
+  }
+
+  async #stop(session: Session): Promise<Decision> {
+    const ending = endingOf(this.event.message);
     const goesThrough = await session.update((state) => {
       const isPause = ending === "pause" || (ending === "unstated" && (state.isIdle || this.event.isWaiting));
       if (isPause) state.blocks = 0;
@@ -66,14 +68,22 @@ export class Hearing {
   }
 
   async #start(session: Session): Promise<Decision> {
-    const { start, runs } = await session.read();
-    if (!start) {
+    const { wasBriefed, runs } = await session.read();
+    if (!wasBriefed) {
       const prover = await this.proverOf(session);
       if (!prover) return NOOP;
+      this.#isOwedBriefing = true;
+      await session.update((state) => state.wasBriefed = true);
       session.pruneOld();
-      await prover.worktree();
+      await prover.worktree(true);
     }
     return { decision: "continue", reason: briefing(runs) };
+  }
+
+  /** The user may have mended what failed. And hooks that were trusted after the session began start here. */
+  async #prompt(session: Session): Promise<Decision> {
+    const { wasBriefed } = await session.update((state) => Object.assign(state, { failures: [] }));
+    return wasBriefed ? NOOP : await this.#start(session);
   }
 
   async #beforeTool(): Promise<Decision> {

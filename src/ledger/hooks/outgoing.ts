@@ -8,7 +8,8 @@ export function answerOf(host: Host, kind: EventKind, { decision, message, ...re
   const reason = rest.reason && clipMiddle(rest.reason, HOOKS.limits.reasonCharacters, () => "\n…\n");
   if (host === "generic") return { decision, reason, message };
   if (decision === "continue") {
-    return { hookSpecificOutput: { hookEventName: "SessionStart", additionalContext: reason } };
+    const hookEventName = kind === "prompt" ? "UserPromptSubmit" : "SessionStart";
+    return { hookSpecificOutput: { hookEventName, additionalContext: reason } };
   }
   if (decision !== "block") return message ? { systemMessage: message } : undefined;
   if (kind === "stop") return { decision, reason };

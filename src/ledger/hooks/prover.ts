@@ -30,9 +30,11 @@ export function proverOf(session: Session, compartment: Surroundings["compartmen
 class LedgerProver implements Prover {
   constructor(private readonly session: Session, private readonly ledger: Ledger) {}
 
-  async worktree(): Promise<string> {
+  async worktree(isStart = false): Promise<string | undefined> {
     const { worktree: files } = this.ledger.examiner;
-    const baseline = (await this.session.read()).start?.baseline ?? await files.baseline();
+    const { start, wasBriefed } = await this.session.read();
+    if (wasBriefed && !start && !isStart) return undefined;
+    const baseline = start?.baseline ?? await files.baseline();
     const worktree = await files.fingerprint(baseline);
     await this.session.update((state) => state.start ??= { baseline, worktree });
     return worktree;
@@ -71,7 +73,7 @@ class LedgerProver implements Prover {
   async #withoutRun(mayBlock: boolean): Promise<Decision> {
     const worktree = await this.worktree();
     return await this.session.update((state) => {
-      const hasChanged = worktree !== state.start!.worktree;
+      const hasChanged = worktree !== state.start?.worktree;
       if (hasChanged && mayBlock && !state.wasAskedForRun) {
         state.wasAskedForRun = true;
         return block(NO_RUN);

@@ -32,6 +32,8 @@ const Assessing = z.object({
 
 const State = z.object({
   began: z.number(),
+  wasBriefed: z.optional(z.boolean()),
+  /** Absent after the briefing when the folder took too long or could not be read. */
   start: z.optional(z.object({ baseline: z.custom<Baseline>(), worktree: z.string() })),
   /** Oldest first. */
   runs: z.array(z.string()),
