@@ -6,7 +6,7 @@ import { DatabaseSync } from "node:sqlite";
 import { findProject } from "../src/ledger/project.ts";
 import { isReceiptCurrent, observeReceipt } from "../src/ledger/receipts/evidence.ts";
 import { BUGFIX, gapsOf, LedgerProject, PROOF, TESTS } from "./support/ledger.ts";
-import { call, exists, Scratch } from "./support/scratch.ts";
+import { call, exists, PROJECT, Scratch } from "./support/scratch.ts";
 
 const TYPE = "application/vnd.in-toto+json";
 const encoding = (type, body) => Buffer.concat([Buffer.from(`DSSEv1 ${type.length} ${type} ${body.length} `), body]);
@@ -58,7 +58,7 @@ function cloneOf(p) {
   return ci;
 }
 
-async function refused(result, cause, code = 1) {
+async function ends(result, cause, code = 1) {
   const { code: exit, stdout, stderr } = await result;
   assert.match(stdout + stderr, cause);
   assert.equal(exit, code);
@@ -69,7 +69,7 @@ Deno.test("a signoff's receipt is a signed in-toto statement, which holds for a 
   p.file("app/.warrant/policy.json", JSON.stringify({ checks: [{ id: "readme", check: { argv: ["true", "é"] } }] }));
   p.file("app/build/out.js", "ignored");
   const { run_id } = await p.ask("assess", BUGFIX);
-  await refused(p.piped(["receipt", run_id]), /not signed off/);
+  await ends(p.piped(["receipt", run_id]), /not signed off/);
   await p.ask("checkpoint", { run_checks: ["tests"] });
   p.mend();
   await p.ask("checkpoint", { ...PROOF, run_checks: ["tests", "readme"] });
@@ -98,16 +98,16 @@ Deno.test("a signoff's receipt is a signed in-toto statement, which holds for a 
   ci.file("clone/build/other.js", "ignored");
   const inTree = ["verify", "--receipt", ci.file("clone/receipt.json", text), "--key", ci.file("clone/key.txt", key)];
   assert.equal((await ci.json(inTree, { cwd: `${ci.dir}/clone/src`, env: { HOME: "" } })).ok, true);
-  await refused(ci.check(text, key), /not those that were signed off/);
+  await ends(ci.check(text, key), /not those that were signed off/);
   for (const name of ["receipt.json", "key.txt"]) Deno.removeSync(`${ci.dir}/clone/${name}`);
 
   ci.file("clone/src/parse.js", "mended again\n");
-  await refused(ci.check(text, key, "--json"), /"ok":false.*not those that were signed off/);
+  await ends(ci.check(text, key, "--json"), /"ok":false.*not those that were signed off/);
   ci.file("clone/src/parse.js", "mended\n");
   assert.equal((await ci.check(text, key)).code, 0);
   ci.file("clone/build/added.js", "tracked");
   p.git("-C", `${ci.dir}/clone`, "add", "-f", "build/added.js");
-  await refused(ci.check(text, key), /not those that were signed off/);
+  await ends(ci.check(text, key), /not those that were signed off/);
 });
 
 Deno.test("a receipt is refused when changed, signed by another, or short of the project's checks", async () => {
@@ -120,30 +120,30 @@ Deno.test("a receipt is refused when changed, signed by another, or short of the
       signatures: [{ sig: "!" }],
     }]
   ) {
-    await refused(ci.check(JSON.stringify({ ...JSON.parse(text), ...change }), key), /no valid signature/);
+    await ends(ci.check(JSON.stringify({ ...JSON.parse(text), ...change }), key), /no valid signature/);
   }
-  await refused(ci.check(other.envelope(statement), key), /no valid signature/);
+  await ends(ci.check(other.envelope(statement), key), /no valid signature/);
   assert.equal((await ci.check(other.envelope(statement), other.key)).code, 0);
   for (
     const bad of ["", other.envelope(statement, "text/plain"), other.envelope({ ...statement, predicateType: "a:b" })]
   ) {
-    await refused(ci.check(bad, other.key), /not a receipt/);
+    await ends(ci.check(bad, other.key), /not a receipt/);
   }
   const { stderr } = await ci.check(text, other.secret);
   assert(/not an Ed25519 public key/.test(stderr) && !stderr.includes(other.secret.split("\n")[1]));
-  await refused(ci.warrant(["verify", "--receipt", "receipt.json"]), /both --receipt/, 2);
-  await refused(p.piped(["receipt"]), /Give a run's number/, 2);
-  await refused(p.piped(["receipt", "L9"]), /no run L9/);
+  await ends(ci.warrant(["verify", "--receipt", "receipt.json"]), /both --receipt/, 2);
+  await ends(p.piped(["receipt"]), /Give a run's number/, 2);
+  await ends(p.piped(["receipt", "L9"]), /no run L9/);
 
   ci.file("clone/hidden/run.js", "tracked");
   p.git("-C", `${ci.dir}/clone`, "add", "hidden");
   statement.predicate.baseline.ignore.repositories["hidden/"] = ["*"];
-  await refused(ci.check(other.envelope(statement), other.key), /not those that were signed off/);
+  await ends(ci.check(other.envelope(statement), other.key), /not those that were signed off/);
 
   const [store] = Deno.readDirSync(`${p.home}/stores`);
   using database = new DatabaseSync(`${p.home}/stores/${store.name}/ledger.db`);
   database.exec("UPDATE events SET at = '2020' WHERE seq = 2");
-  await refused(p.piped(["receipt", id]), /event 2/i);
+  await ends(p.piped(["receipt", id]), /event 2/i);
 });
 
 Deno.test("a check that the policy gained during a run must be in the receipt", async () => {
@@ -156,20 +156,20 @@ Deno.test("a check that the policy gained during a run must be in the receipt", 
   await p.ask("close");
   p.commit();
   const { text, key } = await receiptOf(p, run_id);
-  await refused(cloneOf(p).check(text, key), /asks for: lint\./);
+  await ends(cloneOf(p).check(text, key), /asks for: lint\./);
 });
 
 Deno.test("a run's receipt says how it ended, and which claims were proven by whose check", async () => {
   await using p = new LedgerProject();
-  p.config({ controller: { preApproved: ["cp", "cat"] } });
-  const read = call("machine_run", { argv: ["cat", "note.txt"] });
+  p.config({ controller: { preApproved: ["cp"] } });
+  const read = call("machine_run", { argv: ["cat", "README.md"] });
   const check = (claim) => ({ claim, tool: read.name, arguments: read.arguments, contains: "Lantern" });
   const write = [call("machine_run", { argv: ["cp", "README.md", "note.txt"] })];
-  const run = (...flags) => p.run(["--no-desktop", "--allow", "shell", ...flags], { cwd: p.root });
+  const run = (...flags) => p.run(["--no-desktop", ...flags], { cwd: p.root });
   const finish = [call("finish", { answer: "Saved", checks: [check("It is saved")] })];
-  const proven = await run(...p.script(write, [read], finish), "--check", JSON.stringify(check("It greets")));
+  const proven = await run(...p.script([read], finish), "--check", JSON.stringify(check("It greets")));
   assert.equal(proven.code, 0, proven.stdout + proven.stderr);
-  assert.equal((await run(...p.script(write, "Done", "Done"))).code, 5);
+  assert.equal((await run("--allow", "shell", ...p.script(write, "Done", "Done"))).code, 5);
 
   const { text, key } = await receiptOf(p, "1");
   const { subject, predicate } = statementOf(text);
@@ -180,10 +180,10 @@ Deno.test("a run's receipt says how it ended, and which claims were proven by wh
   const { code, stdout } = await ci.check(text, key);
   assert.equal(code, 0);
   assert(stdout.includes("user's check: It greets") && stdout.includes("model's check: It is saved"), stdout);
-  await refused(ci.check(text, key, "--gate", "signoff"), /not the receipt of a signoff/);
-  await refused(ci.check((await receiptOf(p, "0")).text, key), /run 2 ended as unproven/);
+  await ends(ci.check(text, key, "--gate", "signoff"), /not the receipt of a signoff/);
+  await ends(ci.check((await receiptOf(p, "0")).text, key), /run 2 ended as unproven/);
   database.exec("UPDATE events SET at = '2020' WHERE run = 1 AND seq = 2");
-  await refused(p.piped(["receipt", "1"]), /event 2/i);
+  await ends(p.piped(["receipt", "1"]), /event 2/i);
 });
 
 Deno.test("a configured verifier's receipt is evidence for its very claim, while all of that holds", async () => {
@@ -245,4 +245,16 @@ Deno.test("evidence goes stale when its receipt expires", async () => {
   using _clock = { [Symbol.dispose]: () => Date.now = now };
   Date.now = () => Date.parse("2999-01-01T00:00:00Z");
   assert(!await isReceiptCurrent(around, seen));
+});
+
+Deno.test("the manual's OpenSSL recipe signs a verdict", async () => {
+  await using s = new Scratch();
+  const [, recipe] = /```sh\n(type=[^`]+)```/.exec(Deno.readTextFileSync(`${PROJECT}/docs/receipts.md`));
+  const keys =
+    "openssl genpkey -algorithm ed25519 -out private.pem; openssl pkey -in private.pem -pubout -out public.pem";
+  for (const [said, code] of [["supported", 0], ["refuted", 1]]) {
+    s.file("statement.json", JSON.stringify(verdict({ claim: "The café is open", verdict: said })));
+    assert.equal((await s.warrant(["-ec", `${keys}\n${recipe}`], { program: "sh" })).code, 0);
+    await ends(s.warrant(["verify", "--receipt", "audit.json", "--key", "public.pem"]), /is valid/, code);
+  }
 });

@@ -31,7 +31,7 @@ export class Trespass {
     const isPrinter = printers.includes(program) || program === "warrant";
     const given = args.filter(({ text }) => !(messengers.includes(program) && /\s/.test(text)));
     for (const { text } of isPrinter ? [] : given) {
-      if (pattern(operator.words).test(text)) return operator;
+      if (text.includes("warrant") && pattern(operator.words).test(text)) return operator;
       if (lastNameOf(text) === HOME.token) return HOME;
     }
     const reaches = (arg: Argument): boolean => folders.some((from) => this.isMentioned(arg, from));
