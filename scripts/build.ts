@@ -23,6 +23,9 @@ export const PARTS: Record<Part, string> = {
   fetcher: "src/controller/delegation/fetcher.ts",
   "hub-listener": "src/hub/listener.ts",
   "machine-server": "src/hub/local_server.ts",
+  "page-fetcher": "src/ledger/docs/remote/fetcher.ts",
+  formats: "src/ledger/docs/formats.ts",
+  stamper: "src/ledger/worktree/stamper.ts",
   certificate: "src/hub/certificate.ts",
   yaml: "src/agent/skills/yaml.ts",
   ...Object.fromEntries(

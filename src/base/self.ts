@@ -19,7 +19,7 @@ export const RUNTIME_FLAGS = [
 export type Front = "acting" | "proving" | "hooking" | "serving" | "managing";
 
 /** Each is a file of its own beside the main one. */
-export type Part = Front | WorkerName | "yaml" | "certificate" | `language-${string}`;
+export type Part = Front | WorkerName | "yaml" | "formats" | "certificate" | `language-${string}`;
 
 export function partUrl(name: Part): URL {
   return new URL(`./${name}.js`, import.meta.url);

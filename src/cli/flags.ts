@@ -54,6 +54,9 @@ export type FlagName = keyof typeof FLAGS;
 /** `-run "goal"` means `run "goal"`. */
 const COMMAND_FLAG = /^--(run|doctor)(?:=(.*))?$/s;
 
+/** A public key may begin with a dash, and is still the value of `--key`. */
+const DASHED_KEY = /^-([\w-]{42}$|----BEGIN )/;
+
 const LONGEST_TIME_SECONDS = 7 * 86_400;
 
 export function usageError(key: TextKey, values?: TextValues): Failure {
@@ -158,7 +161,9 @@ export function wholeNumber(text: string, name: string, least: number): number {
 function normalised(argv: string[]): string[] {
   const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
   const commands: string[] = [];
-  const flags = argv.slice(0, end).flatMap((given) => {
+  const flags = argv.slice(0, end).flatMap((given, index) => {
+    const isKey = (at: number): boolean => /^--?key$/.test(argv[at - 1] ?? "") && DASHED_KEY.test(argv[at] ?? "");
+    if (isKey(index) || isKey(index + 1)) return isKey(index) ? `--key=${given}` : [];
     const word = /^-[a-z][\w-]/i.test(given) ? `-${given}` : given;
     const [, name] = /^--([\w-]+)=/.exec(word) ?? [];
     if (name && FLAGS[name as FlagName] === "") throw usageError("usage.takesNoValue", { flag: `--${name}` });

@@ -75,7 +75,7 @@ export interface BaseTrial {
 export interface Signoff {
   by: Author;
   worktree: string;
-  claims: (Claim & { status: ClaimStatus })[];
+  claims: (Claim & { status: ClaimStatus; reason?: string })[];
   checks: { id: string; origin: Origin; spec: CheckSpec; counts: boolean }[];
 }
 

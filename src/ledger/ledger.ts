@@ -12,7 +12,8 @@ import { addedClaims, addedCriteria, named, refuseOver } from "./additions.ts";
 import type { OwnedCriterion } from "./criterion.ts";
 import type { Additions, Author, Checkpoint, Run } from "./events.ts";
 import { Examiner } from "./examiner.ts";
-import { type Gap, openRisk, riskGaps, signoffGaps } from "./gaps.ts";
+import { signoffGaps } from "./gaps.ts";
+import { Gates } from "./gates.ts";
 import { type Input, INPUTS, type Operation } from "./input.ts";
 import type { Judgement } from "./judgement.ts";
 import { observe, type Observed } from "./observe.ts";
@@ -33,6 +34,7 @@ const UNWATCHED: Watcher = { signal: new AbortController().signal, onOutput: () 
 export class Ledger {
   readonly store: LedgerStore;
   readonly examiner: Examiner;
+  readonly gates: Gates;
   readonly #by: Author;
   readonly #mask = new Mask(shapes);
 
@@ -42,6 +44,7 @@ export class Ledger {
     this.store = new LedgerStore(around.project);
     this.examiner = new Examiner(around);
     this.#by = operator ? "operator" : "agent";
+    this.gates = new Gates(this.store, this.examiner, this.#by, this.#mask);
   }
 
   /** Bad input throws, and then nothing was recorded. */
@@ -50,7 +53,7 @@ export class Ledger {
       parseShape(shape, given, (problem) => failure("ledger.badInput", { operation, problem }, EXIT.usage));
     if (operation === "assess") return this.assess(input(INPUTS.assess));
     if (operation === "checkpoint") return this.checkpoint(input(INPUTS.checkpoint), watcher);
-    return operation === "verify" ? this.verify(input(INPUTS.verify)) : this.close(input(INPUTS.close));
+    return operation === "verify" ? this.gates.verify(input(INPUTS.verify)) : this.gates.close(input(INPUTS.close));
   }
 
   async assess(input: Input<"assess">): Promise<Reply> {
@@ -122,71 +125,6 @@ export class Ledger {
     const hasChanged = ({ id, status }: Reply["claims"][number]): boolean =>
       touched.has(id) || before.claims.some((old) => old.id === id && old.status !== status);
     return this.#progress(run, judged, hasChanged, checks.length > 0 ? checks : undefined);
-  }
-
-  /** Changes nothing. */
-  verify({ run_id, gate = "signoff", action }: Input<"verify">): Promise<Reply> {
-    return this.#atGate({ run_id, gate }, async (run) => {
-      const judged = await this.examiner.judge(run);
-      return this.#verdict(run, judged, gate === "high-risk" ? riskGaps(run, action && this.#mask.text(action)) : []);
-    });
-  }
-
-  close({ run_id }: Input<"close">): Promise<Reply> {
-    return this.#atGate({ run_id, gate: "signoff" }, ({ id }) =>
-      this.store.update(id, async (run, append) => {
-        const worktree = await this.examiner.worktree.fingerprint(run.baseline);
-        const judged = await this.examiner.judge(run, worktree);
-        const verdict = this.#verdict(run, judged, []);
-        if (!verdict.ok) return verdict;
-        if (run.signoff?.worktree !== worktree) {
-          const claims = judged.claims.map(({ id, text, kind, materiality, status }) => ({
-            id,
-            text,
-            kind,
-            materiality,
-            status,
-          }));
-          const checks = judged.checks.map(({ id, origin, check, counts }) => ({ id, origin, spec: check, counts }));
-          await append({ kind: "signoff", data: { by: this.#by, worktree, claims, checks } });
-        }
-        return { ...verdict, signoff: { at: run.signoff!.at, worktree } };
-      }));
-  }
-
-  /** Verifies the high-risk gate for `action` and, if it is open, uses it up, in one transaction. */
-  passHighRiskGate(run_id: string | undefined, command: string): Promise<Reply> {
-    const action = this.#mask.text(command);
-    return this.#atGate({ run_id, gate: "high-risk" }, ({ id }) =>
-      this.store.update(id, async (run, append) => {
-        const verdict = this.#verdict(run, await this.examiner.judge(run), riskGaps(run, action));
-        if (verdict.ok) await append({ kind: "risk_used", data: { action: openRisk(run, action)! } });
-        return verdict;
-      }));
-  }
-
-  /** A run that is missing or was tampered with is a gap like any other. */
-  async #atGate(
-    { run_id, gate }: { run_id?: string; gate: string },
-    judge: (run: Run) => Promise<Reply>,
-  ): Promise<Reply> {
-    const shut = (gap: Gap): Reply => ({ run_id, ok: false, gate, claims: [], ...gapsInReply([gap]) });
-    try {
-      const run = await this.store.read(run_id);
-      if (run) return { ...await judge(run), gate };
-      return shut({ kind: "no_run", reason: this.store.missing(run_id).message, action: t("next.assess") });
-    } catch (error) {
-      if (!(error instanceof Tampered)) throw error;
-      return shut({ kind: "tampered", reason: error.message, action: t("next.assess") });
-    }
-  }
-
-  /** Its claims are those that no longer stand as they were stated. */
-  #verdict(run: Run, judged: Judgement, more: Gap[]): Reply {
-    const gaps = [...more, ...signoffGaps(run, judged)];
-    const claims = judged.claims.filter(({ id, status }) => status !== (run.statements.get(id)?.status ?? "open"));
-    const statuses = claims.map(({ id, status }) => ({ id, status }));
-    return { run_id: run.id, ok: gaps.length === 0, claims: statuses, ...gapsInReply(gaps) };
   }
 
   #progress(

@@ -44,7 +44,7 @@ class LedgerProver implements Prover {
     const held = `Warrant holds this command for the high-risk gate: ${sentence(hazard)}`;
     const refusals: Reply[] = [];
     for (const id of (await this.#runs()).toReversed()) {
-      const reply = await this.ledger.passHighRiskGate(id, command);
+      const reply = await this.ledger.gates.passHighRiskGate(id, command);
       if (reply.ok) return ALLOW;
       refusals.push(reply);
     }
@@ -61,7 +61,7 @@ class LedgerProver implements Prover {
       const signed = await this.#signedWorktree(run_id);
       // A later run answers for the changes that came after a signoff.
       if (signed && run_id !== runs.at(-1)) continue;
-      const reply = await this.ledger.close({ run_id });
+      const reply = await this.ledger.gates.close({ run_id });
       if (!reply.ok) unproven.push(reply);
       else if (reply.signoff!.worktree !== signed) closed.push(run_id);
     }
