@@ -69,7 +69,9 @@ export class CommandLine {
 
   constructor(argv: string[]) {
     const spec = Object.fromEntries(
-      Object.entries(FLAGS).map(([name, value]) => [`--${name}`, [value ? String : Boolean]]),
+      Object.entries(FLAGS).map((
+        [name, value],
+      ) => [`--${name}`, [value ? (text: string): string => text.replaceAll("\0", "\n") : Boolean]]),
     );
     try {
       const { _: words, ...flags } = arg({ ...spec, "-h": "--help" } as arg.Spec, { argv: normalised(argv) });
@@ -171,5 +173,7 @@ function normalised(argv: string[]): string[] {
     if (command) commands.push(command);
     return command ? goal ?? [] : word;
   });
-  return [...commands, ...flags, ...argv.slice(end)];
+  // The library would cut `--flag=value` at a line break. No argument can hold a NUL, so that stands in for one.
+  const unbroken = flags.map((word) => word.startsWith("--") ? word.replace(/\r\n?|[\n\u2028\u2029]/g, "\0") : word);
+  return [...commands, ...unbroken, ...argv.slice(end)];
 }
