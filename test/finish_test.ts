@@ -305,6 +305,23 @@ Deno.test("with no desktop, a curated command changes nothing and can observe, a
   assert.equal((await play(["done"], "--allow", "shell", ...released)).code, 2);
 });
 
+Deno.test("a masked secret is not proven gone, a cut text is not called whole, and a BOM hides nothing", async () => {
+  await using s = new Scratch();
+  s.file("project/keyed.js", `const key = "ghp_${"aB3dE6gH9jK2".repeat(3)}";\n`);
+  s.file("project/marked.txt", "\uFEFFmilk\r\n");
+  s.file("project/long.txt", `${"a line\n".repeat(400_000)}needle\n${"a line\n".repeat(400_000)}`);
+  const cases = [
+    ["masked", "keyed.js", { absent: "ghp_" }],
+    ["masked", "keyed.js", { contains: "[redacted]" }],
+    [undefined, "keyed.js", { contains: "const key" }],
+    [undefined, "marked.txt", { matches: "^milk$" }],
+    ["notInPart", "long.txt", { contains: "needle" }],
+  ];
+  const checks = cases.flatMap(([, file, wanted]) => own(check(call("machine_run", { argv: ["cat", file] }), wanted)));
+  const result = await s.run(["--no-desktop", "--root", `${s.dir}/project`, ...s.script("done"), ...checks]);
+  assert.deepEqual([result.code, problemsIn(result)[0]], [5, cases.map(([problem]) => problem)]);
+});
+
 Deno.test("an export shows no part of a secret that a check observed", async () => {
   await using s = new Scratch();
   const token = `ghp_${"aB3dE6gH9jK2".repeat(3)}`;

@@ -1,4 +1,4 @@
-const REDACTED = "[redacted]";
+export const REDACTED = "[redacted]";
 
 /** A credential that shows as `[redacted]` when logged, inspected, interpolated or serialised, and clones as empty. */
 export class Secret {

@@ -18,6 +18,7 @@ export const Check = z.strictObject({
 export const Problem = z.enum([
   ...["noCondition", "badPattern", "slowPattern", "unknownTool", "notObserver", "notReadOnly", "notLatest"] as const,
   ...["refused", "failed", "empty", "bareOk", "echo", "clipped", "missing", "present", "unmatched"] as const,
+  ...["masked", "notInPart"] as const,
 ]);
 
 export const Finding = z.extend(Check, {

@@ -1,4 +1,5 @@
 // Whether an observation meets a check's conditions.
+import { REDACTED } from "../../base/secret.ts";
 import type { Check, Finding, Problem } from "./check.ts";
 import type { Observation } from "./observation.ts";
 
@@ -22,10 +23,12 @@ export function weigh(check: Check, seen: Observation): Pick<Finding, "problem" 
     const end = start + EXCERPT.length;
     return { problem, observed: `${start ? "…" : ""}${text.slice(start, end).toWellFormed()}${text[end] ? "…" : ""}` };
   };
-  const placeOf = (pattern: RegExp, otherwise: Problem): number | Problem => {
+  const placeOf = (pattern: RegExp, notFound: Problem): number | Problem => {
+    let otherwise = seen.isClipped ? "notInPart" : notFound;
     for (const { index, 0: found } of text.matchAll(pattern)) {
-      if (news.slice(index, index + found.length).trim()) return index;
-      if (found.trim()) otherwise = "echo";
+      if (seen.isMasked && /redacted/.test(found)) otherwise = "masked";
+      else if (news.slice(index, index + found.length).trim()) return index;
+      else if (found.trim()) otherwise = "echo";
     }
     return otherwise;
   };
@@ -35,6 +38,7 @@ export function weigh(check: Check, seen: Observation): Pick<Finding, "problem" 
   const { contains, absent, matches } = check;
   if (absent && text.includes(absent)) return verdict("present", text.indexOf(absent));
   if (absent && seen.isClipped) return verdict("clipped");
+  if (absent && seen.isMasked) return verdict("masked", text.indexOf(REDACTED));
   const places = [
     ...contains ? [placeOf(new RegExp(RegExp.escape(contains), "g"), "missing")] : [],
     ...matches ? [withPattern(matches, (pattern) => placeOf(pattern, "unmatched"))] : [],

@@ -1,5 +1,6 @@
 // What a result shows of the world, apart from its wrapping and from what the call itself put there.
 import policy from "../../../policy/tools.json" with { type: "json" };
+import { REDACTED } from "../../base/secret.ts";
 import { isRecord, jsonOrUndefined } from "../../base/shape.ts";
 import { byteLength } from "../../base/text.ts";
 import type { JsonObject } from "../../mcp/catalogue.ts";
@@ -16,19 +17,23 @@ export interface Observation {
   news: string;
   isCommand: boolean;
   isClipped: boolean;
+  /** A machine's guard has hidden a secret in it. */
+  isMasked: boolean;
   /** Why it can prove nothing. */
   problem?: Problem;
 }
 
 export function observationOf(tool: string, args: JsonObject, outcome: Outcome): Observation {
   const whole = textOf(outcome.content);
-  const isVerbatim = policy.proof.verbatim.names.includes(tool.replace(/^.*?__/, ""));
+  const name = tool.replace(/^.*?__/, "");
+  const isVerbatim = policy.proof.verbatim.names.includes(name);
   const value = isVerbatim ? undefined : jsonOrUndefined(whole);
   const fields = isRecord(value) ? value : {};
   const streams = [fields.output, fields.stdout, fields.stderr, tool === "terminal_read" && fields.text]
     .filter((stream) => typeof stream === "string");
   const isCommand = streams.length > 0 && ("command" in args || "argv" in args);
-  const text = isCommand || tool === "terminal_read" && streams.length > 0 ? streams.join("\n").trimEnd() : whole;
+  const body = isCommand || tool === "terminal_read" && streams.length > 0 ? streams.join("\n").trimEnd() : whole;
+  const text = body.replace(/^\uFEFF/, ""); // A byte order mark would keep `^` from the first word.
 
   let problem: Problem | undefined;
   if (outcome.denial) problem = policy.proof.neverRan.denials.includes(outcome.denial) ? "refused" : "failed";
@@ -39,9 +44,10 @@ export function observationOf(tool: string, args: JsonObject, outcome: Outcome):
 
   // Not every tool says so when it stops at a limit that it was given.
   const isClipped = CUT.test(whole) || byteLength(whole) >= Number(args.max_bytes ?? args.max_chars) ||
-    policy.proof.clipping.arguments.some((name) => name in args);
+    policy.proof.clipping.arguments.some((limit) => limit in args);
+  const isMasked = name.startsWith("machine_") && text.includes(REDACTED);
   const given = { ...args, argv: Array.isArray(args.argv) ? args.argv.join(" ") : [], typed: fields.last_command };
-  return { text, news: isVerbatim ? text : withoutEchoes(text, given), isCommand, isClipped, problem };
+  return { text, news: isVerbatim ? text : withoutEchoes(text, given), isCommand, isClipped, isMasked, problem };
 }
 
 /** An echo is a whole argument, or a line made only of the arguments' words. */

@@ -30,8 +30,11 @@ const ADVICE: Record<Problem, string> = {
   failed: "The call failed, or the command did not exit with 0.",
   empty: "It gave no text, which proves nothing.",
   bareOk: 'A bare "ok" proves nothing.',
-  echo: "That only repeats the call's own arguments. Look for something that the call did not supply.",
+  echo: "That only repeats the call's own arguments. Look for something that the call did not supply: " +
+    "read the file or list its folder, without naming what you expect.",
   clipped: "absent needs the whole text, and this may be only a part.",
+  masked: "A secret in it is hidden from you, so it cannot show what is absent, or what stands in that place.",
+  notInPart: "It is not in this text, which may be only a part. Ask for more, or for the right part.",
   missing: "It does not contain that text.",
   present: "It holds the text that should be absent.",
   unmatched: "It does not match.",
