@@ -3,4 +3,4 @@ import type { CommandName } from "./src/base/grants.ts";
 import { partUrl } from "./src/base/self.ts";
 import { COMMANDS } from "./src/cli/commands.ts";
 
-await import(partUrl(COMMANDS[Deno.args[0] as CommandName]?.front ?? "acting").href);
+await import(partUrl(COMMANDS[(Deno.args[0] ?? "session") as CommandName]?.front ?? "acting").href);

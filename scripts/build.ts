@@ -10,6 +10,7 @@ import { TEXTS_LEFT_OUT, withUsedTexts } from "./used_texts.ts";
 
 export const PARTS: Record<Part, string> = {
   acting: "src/cli/fronts/acting.ts",
+  talking: "src/cli/fronts/talking.ts",
   proving: "src/cli/fronts/proving.ts",
   hooking: "src/cli/fronts/hooking.ts",
   serving: "src/cli/fronts/serving.ts",

@@ -24,6 +24,7 @@ export const TEST_PACKAGES: Packages = {
   procps: "pkill",
   git: "git",
   openssl: "openssl",
+  chromium: "chromium",
 };
 
 /** Whether all are there afterwards. */

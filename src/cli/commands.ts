@@ -8,17 +8,18 @@ interface Command {
   front: Front;
 }
 
+const RUN_FLAGS: FlagName[] = [
+  ...["provider", "model", "max-turns", "max-cost", "max-time"] as const,
+  ...["role", "policy", "deny", "root", "read", "offline", "no-desktop", "allow"] as const,
+  ...["tools", "sock", "container", "room-wait", "idle-timeout"] as const,
+];
+
 export const COMMANDS: Record<CommandName, Command> = {
-  run: {
-    flags: [
-      ...["provider", "model", "resume", "json", "max-turns", "max-cost", "max-time", "check"] as const,
-      ...["role", "policy", "deny", "mode", "root", "read", "offline", "no-desktop", "allow"] as const,
-      ...["tools", "sock", "container", "room-wait", "idle-timeout"] as const,
-    ],
-    front: "acting",
-  },
+  session: { flags: [...RUN_FLAGS, "resume", "mode"], front: "talking" },
+  run: { flags: [...RUN_FLAGS, "resume", "mode", "check", "json"], front: "acting" },
+  serve: { flags: [...RUN_FLAGS, "mode", "chat-sock"], front: "talking" },
   history: { flags: ["limit", "request", "json"], front: "managing" },
-  export: { flags: ["format", "limit", "json"], front: "managing" },
+  export: { flags: ["format", "conversation", "limit", "json"], front: "managing" },
   costs: { flags: ["json"], front: "managing" },
   audit: { flags: ["json"], front: "managing" },
   init: { flags: ["yes", "json"], front: "proving" },

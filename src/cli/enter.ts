@@ -43,7 +43,7 @@ export function commandNamed(word: string): CommandName {
 function pickCommand(line: CommandLine): CommandName {
   if (line.has("help")) return "help";
   if (line.has("version")) return "version";
-  const name = commandNamed(line.words.shift() ?? "help");
+  const name = commandNamed(line.words.shift() ?? "session");
   line.allow(name, COMMANDS[name].flags);
   return name;
 }

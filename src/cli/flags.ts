@@ -8,6 +8,7 @@ export const FLAGS = {
   provider: "NAME",
   model: "MODEL",
   sock: "PATH",
+  "chat-sock": "PATH",
   container: "NAME",
   root: "DIR",
   read: "DIR",
@@ -22,6 +23,7 @@ export const FLAGS = {
   tools: "N",
   language: "CODE",
   format: "FORMAT",
+  conversation: "",
   request: "N",
   resume: "ID",
   "idle-timeout": "SECONDS",
@@ -52,7 +54,7 @@ export const FLAGS = {
 export type FlagName = keyof typeof FLAGS;
 
 /** `-run "goal"` means `run "goal"`. */
-const COMMAND_FLAG = /^--(run|doctor)(?:=(.*))?$/s;
+const COMMAND_FLAG = /^--(run|serve|doctor)(?:=(.*))?$/s;
 
 /** A public key may begin with a dash, and is still the value of `--key`. */
 const DASHED_KEY = /^-([\w-]{42}$|----BEGIN )/;
