@@ -129,19 +129,38 @@ Deno.test("caches are the project's own, and the user's cannot be altered", asyn
 Deno.test("what cannot or may not run is not started, and is no failure", async () => {
   await using p = new LedgerProject();
   Deno.symlinkSync(`${p.dir}/outside`, `${p.root}/out`);
+  p.file("app/build/data", "one");
+  p.file("app/.env", "A=1");
+  const mistaken = {
+    missing: [{ argv: ["no-such-program"] }, /no such program/],
+    unsplit: [{ argv: ["node test/a.js"] }, /each argument separately/],
+    above: [{ argv: ["true"], cwd: ".." }, /outside the project/],
+    linked: [{ argv: ["true"], cwd: "out" }, /outside the project/],
+    risky: [sh("git reset --hard"), /hard to undo/],
+    folder: [{ argv: ["true"], inputs: ["build"] }, /folder or a pattern/],
+    pattern: [{ argv: ["true"], inputs: ["build/*"] }, /folder or a pattern/],
+    secret: [{ argv: ["true"], inputs: [".env"] }, /credentials/],
+  };
+  const criteria = Object.entries(mistaken).map(([id, [check]]) => ({ id, check }));
+  for (const criterion of criteria) {
+    const refusal = await p.refusal("assess", { summary: "A task", task_kind: "docs", criteria: [criterion] });
+    assert.match(refusal, mistaken[criterion.id][1]);
+  }
+  assert.deepEqual(JSON.parse((await p.piped(["ledger", "list", "--json"])).stdout), []);
+
   const checks = await checked(p, {
-    missing: { argv: ["no-such-program"] },
+    unwritten: { argv: ["./test.sh"] },
+    unmade: { argv: ["true"], cwd: "later" },
     inShell: sh("no-such-program"),
     notExecutable: sh("./README.md"),
-    unsplit: { argv: ["npm test"] },
-    above: { argv: ["true"], cwd: ".." },
-    linked: { argv: ["true"], cwd: "out" },
-    risky: sh("git reset --hard"),
   });
   assert.deepEqual(Object.values(checks).filter(({ status }) => status !== "not_started"), []);
-  assert.match(checks.missing.output, /no such program/);
-  assert.match(checks.linked.output, /outside the project/);
-  assert.match(checks.risky.output, /hard to undo/);
+
+  p.file("app/.warrant/policy.json", JSON.stringify({ checks: criteria }));
+  await p.ask("assess", { summary: "A task", task_kind: "docs" });
+  const { checks: ofProject } = await p.ask("checkpoint", { run_checks: Object.keys(mistaken) });
+  assert.deepEqual(ofProject.map(({ status }) => status), criteria.map(() => "not_started"));
+  for (const { id, output } of ofProject) assert.match(output, mistaken[id][1]);
 });
 
 Deno.test("output is masked and keeps both ends, and no process outlives its check", async () => {

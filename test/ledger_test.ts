@@ -97,14 +97,40 @@ Deno.test("a check that the agent chose for a fix counts only once it was seen t
   p.mend();
   const idle = await p.ask("checkpoint", PROOF);
   assert.deepEqual(gapsOf(idle), [
+    "check:tests:never_failed",
     "claim:c1:open",
     "evidence:docs_log_or_test",
-    "check:tests:never_failed",
     "passing_checks",
   ]);
   const evidence = [{ claim: "c1", kind: "check", criterion: "real" }];
   const onBase = await p.ask("checkpoint", { criteria: [{ ...TESTS, id: "real" }], run_checks: ["real"], evidence });
   assert.deepEqual([statuses(onBase), gapsOf(onBase)], [["c1:supported"], []]);
+});
+
+Deno.test("next_actions lead out of a mistyped check, and of one that rewrites a file", async () => {
+  await using p = new LedgerProject();
+  const attempt = async (script) => {
+    await p.ask("assess", { ...BUGFIX, criteria: [criterion("tests", "sh", "-c", script)] });
+    p.mend();
+    return (await p.ask("checkpoint", PROOF)).next_actions;
+  };
+  assert.match((await attempt("grep -q mended src/prase.js"))[0], /new run with `assess`/);
+  const caching = "echo run >> cache; grep -q mended src/parse.js";
+  const [action, ...others] = await attempt(caching);
+  assert.match(action, /\.gitignore.*`assess`/);
+  assert.deepEqual(others, []);
+  p.file("app/.gitignore", "cache\n");
+  assert.deepEqual(await attempt(caching), ["Nothing is missing: close"]);
+});
+
+Deno.test("a claim that rests on a check which never failed is told so, though another check counts", async () => {
+  await using p = new LedgerProject();
+  p.config({ ledger: { checks: [criterion("lint", "ls")] } });
+  await p.ask("assess", { ...BUGFIX, criteria: [criterion("tests", "true")] });
+  p.mend();
+  const reply = await p.ask("checkpoint", { ...PROOF, run_checks: ["lint", "tests"] });
+  assert.deepEqual(gapsOf(reply), ["check:tests:never_failed", "claim:c1:open", "evidence:docs_log_or_test"]);
+  assert.match(reply.next_actions[0], /fails without the change/);
 });
 
 Deno.test("each kind of task needs its own evidence and number of checks", async () => {
@@ -198,6 +224,7 @@ Deno.test("what is not the caller's to set, change or read is refused, and nothi
       [{ operator: true }, /"operator"/],
       [{ criteria: [criterion("tests", "true")] }, /none can be changed/],
       [{ criteria: [{ id: "online", check: { argv: ["true"], network: true } }] }, /asks for the network/],
+      [{ criteria: [criterion("typo", "nodee")] }, /check typo cannot run.*no such program/],
       [{ claims: [{ id: "c1", materiality: "minor" }] }, /materiality .* cannot be changed/],
       [{ claims: [{ id: "c1", status: "waived", reason: "Too hard" }] }, /Only the operator/],
       [{ claims: [{ text: "No kind" }] }, /needs `text` and `kind`/],

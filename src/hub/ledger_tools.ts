@@ -9,7 +9,9 @@ import { type Answer, type Call, type ServedTool, servedTool } from "./served_to
 const DESCRIPTION =
   `The project's evidence ledger. Work is done only once it is signed off here, and only what Warrant \
 itself observed counts.
-- assess {summary, task_kind, claims, criteria}: before you change anything. A criterion's check is an argv that Warrant runs.
+- assess {summary, task_kind, claims, criteria}: before you change anything. State each claim as what will be true when \
+you are done, not as the bug. A criterion's check is an argv that Warrant runs, sandboxed and offline, and that must exit 0 \
+when you are done. Neither can be changed later.
 - checkpoint {run_checks, evidence, claims, criteria, decisions, failures, risk}: runs checks, cites evidence for claims and \
 sets their status. For a bugfix or feature, your own check must fail without the change. Any later edit makes a pass stale. \
 Before a command that is hard to undo, give \`risk\` with the exact command as its action.

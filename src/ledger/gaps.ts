@@ -2,7 +2,7 @@
 import { t } from "../base/language.ts";
 import { commandText } from "../guard/arguments.ts";
 import type { Run } from "./events.ts";
-import type { JudgedCheck, JudgedClaim, Judgement } from "./judgement.ts";
+import type { JudgedCheck, JudgedClaim, JudgedEvidence, Judgement } from "./judgement.ts";
 import { normalisedCommand } from "./risk.ts";
 import { type EvidenceGroup, PROOF } from "./rules.ts";
 
@@ -11,23 +11,34 @@ export interface Gap {
   id?: string;
   status?: string;
   reason: string;
-  action: string;
+  /** Absent when closing another gap may close this one too. */
+  action?: string;
 }
 
 export function signoffGaps(run: Run, { checks, evidence, claims }: Judgement): Gap[] {
   const needs = PROOF.tasks.kinds[run.task_kind];
   const task = run.task_kind;
-  const gaps = [
-    ...checks.filter(({ status }) => status !== "passed").map(checkGap),
-    ...claims.filter(({ status, materiality }) =>
-      PROOF.claims.blocking.includes(materiality) && status !== "supported" && status !== "waived"
-    ).map(claimGap),
-  ];
+  const unpassed = checks.filter(({ status }) => status !== "passed");
+  const idle = checks.filter(({ status, counts }) => status === "passed" && !counts);
+  const cited = (among: JudgedCheck[], items: JudgedEvidence[]): JudgedCheck[] =>
+    among.filter(({ id }) => items.some(({ source, ref }) => source === "check" && ref === id));
+  const gaps: Gap[] = [];
+  const wanted = new Set<JudgedCheck>();
+  // A check that has been cited needs to pass, or to be seen failing, and not to be cited again.
+  const add = (gap: Gap, items: JudgedEvidence[]): void => {
+    for (const check of cited(idle, items)) wanted.add(check);
+    gaps.push(cited(unpassed, items).length > 0 ? { ...gap, action: undefined } : gap);
+  };
+  for (const claim of claims) {
+    const { id, status, kind, materiality, isBacked } = claim;
+    if (!PROOF.claims.blocking.includes(materiality) || status === "supported" || status === "waived") continue;
+    const awaitsCheck = kind === "behavioral_fact" && status !== "refuted" && !isBacked;
+    add(claimGap(claim), awaitsCheck ? evidence.filter(({ claim }) => claim === id) : []);
+  }
   for (const id of needs.evidence as EvidenceGroup[]) {
-    if (evidence.some(({ source, effect }) => effect === "supports" && PROOF.tasks.evidence[id].includes(source))) {
-      continue;
-    }
-    gaps.push({ kind: "evidence", id, reason: t(`gap.evidence.${id}`, { task }), action: t(`next.evidence.${id}`) });
+    const fitting = evidence.filter(({ source }) => PROOF.tasks.evidence[id].includes(source));
+    if (fitting.some(({ effect }) => effect === "supports")) continue;
+    add({ kind: "evidence", id, reason: t(`gap.evidence.${id}`, { task }), action: t(`next.evidence.${id}`) }, fitting);
   }
   // One command under two ids is one check.
   const commands = (among: JudgedCheck[]): number =>
@@ -35,14 +46,14 @@ export function signoffGaps(run: Run, { checks, evidence, claims }: Judgement): 
   const have = commands(checks.filter(({ counts }) => counts));
   const pending = checks.filter(({ status, counts }) => counts || status !== "passed");
   if (have < needs.checks && commands(pending) < needs.checks) {
-    const idle = checks.filter(({ status, counts }) => status === "passed" && !counts);
-    gaps.push(...idle.map(neverFailedGap), {
+    for (const check of idle) wanted.add(check);
+    gaps.push({
       kind: "passing_checks",
       reason: t("gap.passingChecks", { task, needed: needs.checks, have }),
       action: t("next.addCheck"),
     });
   }
-  return gaps;
+  return [...unpassed.map(checkGap), ...[...wanted].map(neverFailedGap), ...gaps];
 }
 
 /** With no `action`, any risk that has not been used will do. */
@@ -57,14 +68,16 @@ export function riskGaps(run: Run, action: string | undefined): Gap[] {
   return [{ kind: "risk", reason, action: t("next.risk") }];
 }
 
-function checkGap({ id, status, check, result }: JudgedCheck): Gap {
+function checkGap({ id, status, origin, check, result }: JudgedCheck): Gap {
   const values = { id, command: commandText(check.argv), code: result?.exit_code ?? "" };
   const reason = t(`gap.check.${status as Exclude<typeof status, "passed">}`, {
     ...values,
     files: result?.changed?.join(", ") ?? "",
   });
   const needsMending = status === "failed" || status === "timed_out" || status === "not_started";
-  return { kind: "check", id, status, reason, action: t(needsMending ? "next.mendCheck" : "next.runCheck", values) };
+  const next = status === "changed_worktree" ? "next.settleCheck" : needsMending ? "next.mendCheck" : "next.runCheck";
+  const wayOut = needsMending && origin === "agent" ? ` ${t("next.mistakenCheck")}` : "";
+  return { kind: "check", id, status, reason, action: t(next, values) + wayOut };
 }
 
 function neverFailedGap({ id, trial }: JudgedCheck): Gap {

@@ -1,7 +1,7 @@
 // The four operations, for every interface: the command line, MCP and the hooks.
 import type * as z from "zod/mini";
 import shapes from "../../policy/secrets.json" with { type: "json" };
-import { EXIT, failure } from "../base/failure.ts";
+import { asFailure, EXIT, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { parseShape } from "../base/shape.ts";
 import { clipMiddle } from "../base/text.ts";
@@ -9,6 +9,7 @@ import { Mask } from "../guard/mask.ts";
 import { approvedRoots } from "../guard/root_rules.ts";
 import { Tampered } from "../trail/reader.ts";
 import { addedClaims, addedCriteria, named, refuseOver } from "./additions.ts";
+import { CheckRunner } from "./checks/runner.ts";
 import type { OwnedCriterion } from "./criterion.ts";
 import type { Additions, Author, Checkpoint, Run } from "./events.ts";
 import { Examiner } from "./examiner.ts";
@@ -60,6 +61,7 @@ export class Ledger {
     const { examiner } = this;
     const standing = [...await this.#operatorsOpenCriteria(), ...examiner.unapprovedCriteria()];
     const additions = await this.#additions({ claims: [], criteria: standing }, input);
+    await this.#vetCriteria(additions);
     await this.#confirmWaivers(additions, additions.claims);
     const baseline = await examiner.worktree.baseline();
     const worktree = await examiner.worktree.fingerprint(baseline);
@@ -85,6 +87,7 @@ export class Ledger {
 
     // A fetch or a person may take long, so both come before the lock, and the rest is worked out again under it.
     const draft = await this.#additions(earlier, input);
+    await this.#vetCriteria(draft);
     const claims = [...earlier.claims, ...draft.claims];
     const criteria = await examiner.criteria([...earlier.criteria, ...draft.criteria]);
     const toRun = [...new Set(input.run_checks)].map((id) => named("criterion", id, criteria));
@@ -143,9 +146,18 @@ export class Ledger {
   ): Promise<Additions> {
     const given = input.criteria ?? [];
     const criteria = addedCriteria(await this.examiner.criteria(known.criteria), given, this.#by);
-    const online = criteria.find((criterion) => criterion.check.network && !this.examiner.hasNetwork(criterion));
-    if (online) throw failure("ledger.noNetwork", { id: online.id });
     return { by: this.#by, criteria, ...addedClaims(known.claims, this.#mask.value(input.claims ?? []), this.#by) };
+  }
+
+  /** None can be taken back, so one that cannot run would shut the gate for good. */
+  async #vetCriteria({ criteria }: Additions): Promise<void> {
+    for (const criterion of criteria) {
+      const { id, check } = criterion;
+      if (check.network && !this.examiner.hasNetwork(criterion)) throw failure("ledger.noNetwork", { id });
+      await new CheckRunner(this.around).vet(check).catch((error) => {
+        throw failure("ledger.cannotRun", { id, reason: this.#mask.text(asFailure(error).message) });
+      });
+    }
   }
 
   async #checkpointData(

@@ -32,6 +32,6 @@ export function gapsInReply(gaps: Gap[], whenNone: string[] = []): Pick<Reply, "
   return {
     unresolved: shown.map(({ action: _, ...gap }) => gap),
     more: gaps.length - shown.length || undefined,
-    next_actions: gaps.length > 0 ? [...new Set(shown.map(({ action }) => action))] : whenNone,
+    next_actions: gaps.length > 0 ? [...new Set(shown.flatMap(({ action }) => action ?? []))] : whenNone,
   };
 }

@@ -13,6 +13,7 @@ import { rootRules } from "../../guard/root_rules.ts";
 import { isWithin, kindOf, realPathOf, type RootRules } from "../../guard/roots.ts";
 import type { CheckSpec } from "../criterion.ts";
 import type { CheckOutcome } from "../events.ts";
+import { readProjectFile } from "../project_file.ts";
 import { pinnedPolicy } from "../project_policy.ts";
 import { hazardInArgv } from "../risk.ts";
 import type { Surroundings } from "../surroundings.ts";
@@ -27,7 +28,7 @@ import {
   withoutWriting,
 } from "./project_view.ts";
 import { makeScratch } from "./scratch.ts";
-import { toolchainsFor } from "./toolchains.ts";
+import { type Toolchains, toolchainsFor } from "./toolchains.ts";
 
 export interface CheckJob {
   spec: CheckSpec;
@@ -60,6 +61,13 @@ export class CheckRunner {
     this.#rules = rootRules(around.project.home);
   }
 
+  /** Throws for a check that is mistaken. A folder or script that the task has yet to make is no mistake. */
+  async vet(spec: CheckSpec): Promise<void> {
+    const cwd = this.#placeOf(spec);
+    await this.#vetInputs(spec);
+    if (kindOf(cwd) && !/^\S*\/\S*$/.test(spec.argv[0]!)) this.#toolchainsOf(spec, cwd);
+  }
+
   /** Throws when there is no sandbox. */
   async run(job: CheckJob): Promise<CheckEnding> {
     const { root, home } = this.around.project;
@@ -67,6 +75,7 @@ export class CheckRunner {
     try {
       using scratch = makeScratch(home);
       const sandbox = this.#admit(job, confine, scratch.path);
+      await this.#vetInputs(job.spec);
       // Git and formatters pass an empty folder by, and would not a file.
       using _placeholders = holdPlaceholders(root, true);
       return await sandbox.run(await this.#view(sandbox, repositoryOf(root, this.#rules)), false);
@@ -99,21 +108,42 @@ export class CheckRunner {
 
   /** Throws, saying why, for a check that is not to start. */
   #admit(job: CheckJob, confine: Confine, scratch: string): CheckSandbox {
-    const [{ project }, rules, { argv, cwd: path = "." }] = [this.around, this.#rules, job.spec];
-    const { root, home } = project;
-    approveProject(root, rules);
+    const [{ project }, rules] = [this.around, this.#rules];
+    approveProject(project.root, rules);
+    const cwd = this.#placeOf(job.spec);
+    if (!kindOf(cwd)?.isDirectory) throw failure("guard.cwdMissing", { path: job.spec.cwd ?? "." });
+    const toolchains = this.#toolchainsOf(job.spec, cwd);
+    return new CheckSandbox(job, { project, rules, confine, toolchains, cwd, scratch });
+  }
+
+  /** Where it would run, unless it may never. */
+  #placeOf({ argv, cwd: path = "." }: CheckSpec): string {
+    const { root, home } = this.around.project;
     if ([...argv, path].some((word) => word.includes("\0"))) throw failure("guard.nul");
     const cwd = realPathOf(resolve(root, path));
     if (!isWithin(cwd, root)) throw failure("check.cwdOutside", { path, root });
-    if (!kindOf(cwd)?.isDirectory) throw failure("guard.cwdMissing", { path });
-    const hazard = hazardInArgv(argv, { cwd, root, home, userHome: rules.userHome });
+    const hazard = hazardInArgv(argv, { cwd, root, home, userHome: this.#rules.userHome });
     if (hazard) throw failure("check.risky", { reason: hazard.reason });
-    const toolchains = toolchainsFor(argv[0]!, cwd, root, rules);
+    return cwd;
+  }
+
+  #toolchainsOf({ argv }: CheckSpec, cwd: string): Toolchains {
+    const toolchains = toolchainsFor(argv[0]!, cwd, this.around.project.root, this.#rules);
     if (!toolchains.hasProgram) {
       const name = oneLine(commandText(argv.slice(0, 1)), 200);
       throw failure(/\s/.test(argv[0]!) ? "guard.notAShell" : "check.noProgram", { name });
     }
-    return new CheckSandbox(job, { project, rules, confine, toolchains, cwd, scratch });
+    return toolchains;
+  }
+
+  /** A pass would outlive any change to an input that cannot be hashed. One that is absent is bound as absent. */
+  async #vetInputs({ inputs = [] }: CheckSpec): Promise<void> {
+    const { project } = this.around;
+    for (const path of inputs) {
+      const info = kindOf(realPathOf(resolve(project.root, path)));
+      if (info ? info.isDirectory : /[*?]/.test(path)) throw failure("check.inputNotAFile", { path });
+      if (info) await readProjectFile(project, path);
+    }
   }
 
   /** The project's mounts, with an index that keeps git from reporting a cover as a change. */
