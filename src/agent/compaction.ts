@@ -12,6 +12,8 @@ const FOLD_AT = 0.8;
 /** The share of the room beside the system prompt and the tools that a fold takes. */
 const FOLD_SHARE = 0.35;
 const LONGEST_FOLD = 60_000;
+/** Below this, a fold would lose the last answer to save next to nothing. */
+const SHORTEST_ASKED_FOLD = 4000;
 const OLD_RESULT_LENGTH = 160;
 const MAX_BARREN_FOLDS = 2;
 const FEWEST_TOKENS_PER_CHARACTER = 0.25;
@@ -49,6 +51,25 @@ export function shrink(agent: Agent, tries: number): boolean {
   else if (tries > 4 || conversation.progress.steps.size === 0) return false;
   else fold(agent, (conversation.lengths.length - fixedLength(conversation)) * FOLD_SHARE, hasReplies(conversation));
   return true;
+}
+
+/** A fold that a person asked for. */
+export function foldNow(agent: Agent, window: number | undefined): void {
+  const { conversation } = agent;
+  if (foldPreview(conversation, window) !== undefined) fold(agent, budgetOfAskedFold(conversation, window), false);
+}
+
+/** About how many tokens `foldNow` would leave. Undefined when it would save none. */
+export function foldPreview(conversation: Conversation, window: number | undefined): number | undefined {
+  const record = JSON.stringify(foldOf(conversation.progress, budgetOfAskedFold(conversation, window)));
+  const kept = [...conversation.briefing.values(), conversation.described.at(-1)?.text, INTRODUCTION, record].join("");
+  const saved = conversation.lengths.length - fixedLength(conversation) - kept.length;
+  return saved > 0 ? Math.round(estimatedTokens(conversation) - saved * tokensPerCharacter(conversation)) : undefined;
+}
+
+function budgetOfAskedFold(conversation: Conversation, window: number = ASSUMED_WINDOW): number {
+  const length = Math.min(conversation.lengths.length, window / tokensPerCharacter(conversation));
+  return Math.min(Math.max(SHORTEST_ASKED_FOLD, (length - fixedLength(conversation)) * FOLD_SHARE), LONGEST_FOLD);
 }
 
 function fold(agent: Agent, budget: number, followsWork = true): void {
@@ -94,7 +115,7 @@ function newestWithin<Item>(items: Item[], budget: number, shorten: (item: Item)
 }
 
 /** The provider's last count, and an estimate for only what has changed since. */
-function estimatedTokens(conversation: Conversation): number {
+export function estimatedTokens(conversation: Conversation): number {
   const { tokens = 0, length = 0 } = conversation.measured ?? {};
   return tokens + (conversation.lengths.length - length) * tokensPerCharacter(conversation);
 }

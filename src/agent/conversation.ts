@@ -87,6 +87,8 @@ export class Conversation implements Request {
         if (awaited) awaited.result = { content: event.shown ?? event.content, isError: Boolean(event.denial) };
         return this.#addResults();
       }
+      case "steered":
+        return this.#addGoal(event.text);
       case "note":
         return this.#say(event.text);
       case "shed":

@@ -9,13 +9,15 @@ import type { OtherServer } from "../mcp/other_servers.ts";
 import { type Outcome, textOutcome } from "../mcp/outcome.ts";
 import type { Session } from "../mcp/session.ts";
 import type { Provider } from "../providers/provider.ts";
+import { answerFromFace, approvalFromRoom } from "./asking.ts";
 import { Calls } from "./calls.ts";
 import { Desk } from "./desk.ts";
+import type { Audience } from "./directions.ts";
 import type { Answer, Ending } from "./events.ts";
 import { Limits, type Rules } from "./limits.ts";
 import { workGoal } from "./loop.ts";
 import { Offer } from "./offer.ts";
-import { CALL_TOOL, DELEGATE, FINISH, REMEMBER, SKILL_READ, TOOL_SEARCH } from "./own_tools.ts";
+import { ASK_HUMAN, CALL_TOOL, DELEGATE, FINISH, REMEMBER, SKILL_READ, TOOL_SEARCH } from "./own_tools.ts";
 import { briefingFor, type Guarded, systemPrompt } from "./prompt.ts";
 import type { Check } from "./proof/check.ts";
 import { Examiner } from "./proof/examiner.ts";
@@ -24,6 +26,7 @@ import type { Run } from "./run.ts";
 import { resultLimitFor } from "./shown.ts";
 import type { SkillFolder } from "./skills/folders.ts";
 import { SkillLibrary } from "./skills/library.ts";
+import { Steering } from "./steering.ts";
 import { type Call, Toolbox } from "./toolbox.ts";
 
 export interface Orders {
@@ -39,6 +42,7 @@ export interface Orders {
   guarded?: Guarded;
   /** The language's name, unless it is English. */
   language?: string;
+  audience?: Audience;
 }
 
 const SUB_AGENT =
@@ -65,8 +69,10 @@ export class Crew {
   ) {
     const desk = this.#desk = session && new Desk(run, session, orders.roomWaitMs);
     const limits = this.#limits = new Limits(orders.rules);
+    const asks = orders.audience?.asks;
     // Only a desktop's own tools lead here.
-    const callDesktop = (tool: Tool, call: Call): Promise<Outcome> => desk!.call(tool, call);
+    const callDesktop = (tool: Tool, call: Call): Promise<Outcome> =>
+      asks === "person" && tool.name === ASK_HUMAN.name ? answerFromFace(monitor, call) : desk!.call(tool, call);
     const toolbox = this.#toolbox = new Toolbox(session?.hidesTools ?? false, callDesktop);
     this.#skills = SkillLibrary.load(orders.skillFolders, session !== undefined);
     this.#offer = new Offer(provider, toolbox, limits, orders.toolsPerGoal, (call) => callDesktop(TOOL_SEARCH, call));
@@ -75,7 +81,8 @@ export class Crew {
       toolbox,
       limits,
       desk,
-      (name, args) => this.#askMonitor("approve", { name, args }),
+      (name, args) =>
+        asks === "room" ? approvalFromRoom(desk, name, args) : this.#askMonitor("approve", { name, args }),
     );
     this.#examiner = new Examiner(run, toolbox, limits, this.#calls);
     this.#signoff = new Signoff(run, this.#examiner, orders.checks);
@@ -90,6 +97,7 @@ export class Crew {
     toolbox.addOwn(DELEGATE, (call) => this.#delegate(call));
     toolbox.addOwn(REMEMBER, (call) => this.#remember(call));
     toolbox.addOwn(FINISH, (call) => this.#signoff.finish(call));
+    if (asks === "person" && !desk) toolbox.addOwn(ASK_HUMAN, (call) => answerFromFace(monitor, call));
     toolbox.addMachines(machines);
     toolbox.addDesktop(session?.tools ?? []);
     for (const server of others) toolbox.addServer(server);
@@ -115,13 +123,25 @@ export class Crew {
     if (idle.length > 0) this.run.notice(t("run.idleRules", { patterns: idle.join(", ") }));
     await this.#brief(goal);
     this.#desk?.listen();
-    const ending = await workGoal(this.run.main, this.provider, this.#calls, this.#signoff);
+    const ending = await workGoal(this.run.main, this.provider, this.#calls, {
+      signoff: this.#signoff,
+      steering: this.#steering(),
+    });
     await Promise.all([
       this.#desk?.leave(),
       this.machines.close(),
       ...this.others.map(({ session }) => session.close()),
     ]);
     return ending;
+  }
+
+  #steering(): Steering | undefined {
+    const { run, orders: { audience, rules } } = this;
+    if (!audience) return undefined;
+    const offerToolsFor = (text: string): void => void this.#offer.forGoal(run.main, text);
+    const steering = new Steering(run, this.provider.profile.window, offerToolsFor, Boolean(audience.foldsFirst));
+    steering.listen(this.monitor, rules).catch(() => {}); // The monitor has stopped answering, so the run is over.
+    return steering;
   }
 
   /** A conversation that is carried on is told only what is new. */

@@ -1,10 +1,11 @@
 import { t } from "../base/language.ts";
-import { sleep } from "../base/waiting.ts";
+import { sleep, Turnstile } from "../base/waiting.ts";
 import type { JsonObject, Tool } from "../mcp/catalogue.ts";
 import { Controls } from "../mcp/controls.ts";
 import { emergencyOf } from "../mcp/denials.ts";
 import { type Outcome, textOf, textOutcome } from "../mcp/outcome.ts";
 import type { Session } from "../mcp/session.ts";
+import { ASK_HUMAN } from "./own_tools.ts";
 import type { Agent, Run } from "./run.ts";
 import type { Call, CallLabel } from "./toolbox.ts";
 import { TWIN } from "./twins.ts";
@@ -15,6 +16,7 @@ const PAUSE = { retryMs: 2000, longestMs: 16 * 60_000 };
 /** A run's use of its desktop: the controls when they are needed, and a stop when a person says so. */
 export class Desk {
   readonly #controls: Controls;
+  readonly #questions = new Turnstile();
   #listening?: Promise<void>;
   #ownCalls = 0;
   #isTerminalOpen = false;
@@ -65,6 +67,12 @@ export class Desk {
   async glance(agent: Agent): Promise<string | undefined> {
     const { content } = await this.#ownCall(agent, "screenshot", {}, this.run.signal);
     return content.find((block) => block.type === "image")?.data;
+  }
+
+  /** A room has one prompt open at a time. */
+  async askRoom(question: JsonObject): Promise<Outcome> {
+    using _turn = await this.#questions.enter();
+    return await this.#ownCall(this.run.main, ASK_HUMAN.name, question, this.run.signal);
   }
 
   async leave(): Promise<void> {

@@ -1,7 +1,7 @@
 // What a person may tell a run while it goes on. The monitor hands each over as its answer to `directions`.
 
 export type Direction =
-  /** Joins the conversation before the next request, as a `steered` event. A run does not finish with one unread. */
+  /** Joins the conversation before the next request, as a `steered` event. */
   | { kind: "steer"; text: string }
   | { kind: "mode"; asksBeforeChanges: boolean }
   /** Before the next request. */

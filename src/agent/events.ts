@@ -44,6 +44,8 @@ export const Ending = z.object({
   outcome: z.enum(["finished", "unproven", "failed", "interrupted"]),
   answer: z.optional(z.string()),
   reason: z.optional(z.string()),
+  /** Another model is to carry it on. */
+  isHandedOver: z.optional(z.boolean()),
 });
 
 /** What the engine may have recorded. A run's end is the monitor's to record, so that a crash gets one too. */
@@ -105,6 +107,8 @@ export const EngineEvent = z.discriminatedUnion("kind", [
   }),
   /** The checks of one try at ending the run. The last holds, unless a call that `changes` follows it. */
   z.object({ kind: z.literal("proof"), checks: z.array(Finding) }),
+  /** What the person said while the run went on. */
+  z.object({ kind: z.literal("steered"), text: z.string() }),
   /** The runtime's own words to the model. */
   z.object({ kind: z.literal("note"), ...ofAgent, text: z.string() }),
   /** From here on, requests hold only the newest `keep` of the images so far. */

@@ -2,7 +2,7 @@
 import { matchesName } from "../base/glob.ts";
 import { type Level, Narrowing } from "../base/narrowing.ts";
 import { changesThings, type JsonObject, type Tool } from "../mcp/catalogue.ts";
-import { FINISH } from "./own_tools.ts";
+import { ASK_HUMAN, FINISH } from "./own_tools.ts";
 
 export interface Rules {
   level: Level;
@@ -33,9 +33,8 @@ export class Limits {
     const verdict = this.#narrowing.judge({ name: tool.name, isChange, isDangerous });
     if (verdict !== "allow") return verdict;
     const needsAllowing = isOtherServer && !allow.some((pattern) => matchesName(pattern, tool.name));
-    return ask.some((pattern) => mayMean(pattern, tool)) || (isChange && (asksBeforeChanges || needsAllowing))
-      ? "ask"
-      : "allow";
+    const needsYes = needsAllowing || (asksBeforeChanges && tool.name !== ASK_HUMAN.name);
+    return ask.some((pattern) => mayMean(pattern, tool)) || (isChange && needsYes) ? "ask" : "allow";
   }
 
   /** The patterns that limit none of `tools`, and so may be misspelt. */

@@ -10,6 +10,7 @@ import { NO_VISION } from "./prompt.ts";
 import type { Signoff } from "./proof/signoff.ts";
 import { Repeats } from "./repeats.ts";
 import type { Agent } from "./run.ts";
+import type { Steering } from "./steering.ts";
 
 const MAX_NUDGES = 2;
 
@@ -20,18 +21,30 @@ const NUDGES = {
   length: "Your reply was cut off at the length limit. Go on from exactly where it stopped, or make smaller calls.",
 };
 
-/** Never throws: every way that the work can end is an ending. A sub-agent has no `signoff`. */
-export function workGoal(agent: Agent, provider: Provider, calls: Calls, signoff?: Signoff): Promise<Ending> {
-  return takeTurns(agent, provider, calls, signoff)
+/** A sub-agent has neither. */
+interface Oversight {
+  signoff?: Signoff;
+  steering?: Steering;
+}
+
+/** Never throws: every way that the work can end is an ending. */
+export function workGoal(agent: Agent, provider: Provider, calls: Calls, oversight: Oversight = {}): Promise<Ending> {
+  return takeTurns(agent, provider, calls, oversight)
     .catch((error) => agent.run.stoppedAs ?? { outcome: "failed", reason: asFailure(error).message });
 }
 
-async function takeTurns(agent: Agent, provider: Provider, calls: Calls, signoff?: Signoff): Promise<Ending> {
+async function takeTurns(
+  agent: Agent,
+  provider: Provider,
+  calls: Calls,
+  { signoff, steering }: Oversight,
+): Promise<Ending> {
   const repeats = new Repeats(agent);
   let nudges = 0;
   /** What was said since the last call. An answer that is cut off goes on in the next reply. */
   let answer = "";
   for (;;) {
+    steering?.beforeTurn();
     const turn = agent.run.nextTurn();
     const reply = await askModel(agent, provider);
     agent.record({ kind: "turn", turn, reply });
@@ -53,7 +66,8 @@ async function takeTurns(agent: Agent, provider: Provider, calls: Calls, signoff
     else if (made.length > 0) nudges = 0;
     else if (reply.stop !== "end") {
       return { outcome: "failed", reason: t("run.unknownStop", { stop: reply.stop }), answer };
-    } else {
+    } else if (steering?.hasUnread) answer = "";
+    else {
       const ending = signoff ? await signoff.afterText(answer) : { outcome: "finished", answer } as const;
       if (ending) return ending;
       answer = "";

@@ -38,6 +38,12 @@ export const REMEMBER: Tool = ownTool(
   false,
 );
 
+/** For a face that has a person and no desktop. */
+export const ASK_HUMAN: Tool = ownTool("ask_human", "Asks your owner a question, and waits for the answer.", {
+  question: { type: "string", minLength: 1 },
+  options: { type: "array", items: TEXT },
+});
+
 export const FINISH: Tool = ownTool(
   "finish",
   "Ends the run if every check passes. Warrant calls each check's read-only tool and tests the text. " +

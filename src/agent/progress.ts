@@ -27,7 +27,7 @@ export class Progress {
   readonly #openCalls = new Map<number | undefined, string>();
 
   apply(event: RunEvent): void {
-    if (event.kind === "started") this.barrenFolds = 0;
+    if (event.kind === "started" || event.kind === "steered") this.barrenFolds = 0;
     if (event.kind === "turn" && event.reply.text.trim()) this.remarks.push(shortened(event.reply.text, KEPT.remark));
     if (event.kind === "call" && event.by === "model") {
       this.#openCalls.set(event.index, shortened(`${event.name} ${JSON.stringify(event.arguments)}`, KEPT.call));

@@ -91,8 +91,8 @@ export class Run {
   }
 
   /** Cancels whatever is under way. The first reason stands. */
-  stop(outcome: "failed" | "interrupted", reason: string): void {
-    this.stoppedAs ??= { outcome, reason };
+  stop(outcome: "failed" | "interrupted", reason: string, isHandedOver?: true): void {
+    this.stoppedAs ??= { outcome, reason, isHandedOver };
     this.#stop.abort();
   }
 }

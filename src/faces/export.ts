@@ -113,6 +113,8 @@ export function exportBlocks(event: ExportedEvent, { heading, quote }: Layout): 
       return event.checks.flatMap((finding) =>
         part(verdictPhrase(finding), [finding.claim, ...checkLines(finding)].join("\n"))
       );
+    case "steered":
+      return part(t("history.steered"), event.text, 2);
     case "note":
       return part(t("history.note"), event.text);
     case "shed":

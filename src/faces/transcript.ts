@@ -73,6 +73,8 @@ function linesOf(event: RunEvent, at: string): string[] {
         `  ${claimPhrase(finding, CLIP.width)}`,
         ...indented(checkLines(finding).flatMap(clipped)),
       ]);
+    case "steered":
+      return ["", t("history.steered"), ...indented(event.text.split("\n"))];
     case "note":
       return [`  ${t("history.note")}`, ...indented(clipped(event.text))];
     case "shed":
