@@ -10,7 +10,7 @@ const pretty = (value, indent) => `${JSON.stringify(value, null, indent)}\n`;
 
 Deno.test("installing for Claude Code keeps the rest, can be repeated, and can be undone", async () => {
   await using p = new LedgerProject();
-  const theirs = { matcher: "Bash", hooks: [{ type: "command", command: "lint" }] };
+  const theirs = { matcher: "Bash", hooks: [{ type: "command", command: "/bin/lint hook claude-code" }] };
   const before = [
     pretty({ model: "opus", hooks: { PreToolUse: [theirs] }, permissions: { deny: ["WebFetch"] } }, "\t"),
     pretty({ mcpServers: { other: { command: "x" } }, projects: {} }, 4).replace("{}", "12345678901234567890"),
@@ -52,6 +52,16 @@ Deno.test("installing for Codex touches only its own table, and says to trust th
   assert.match((await hook(p, "install codex --scope project", options)).stdout, /has the hooks too/);
   await hook(p, "uninstall codex", options);
   assert.deepEqual([read(config), JSON.parse(read(`${p.dir}/codex/hooks.json`))], [head + tail, {}]);
+});
+
+Deno.test("installing says when the host's hooks are switched off, and keeps a file's line ends", async () => {
+  await using p = new LedgerProject();
+  assert.doesNotMatch((await hook(p, "install claude-code")).stdout, /disableAllHooks/);
+  p.file("user/.claude/settings.json", '{"disableAllHooks": true}');
+  assert.match((await hook(p, "install claude-code")).stdout, /settings\.json turns all hooks off.*disableAllHooks/);
+  const config = p.file("user/.codex/config.toml", "[features]\r\nhooks = false\r\n");
+  assert.match((await hook(p, "install codex")).stdout, /config\.toml turns all hooks off/);
+  assert.doesNotMatch(read(config), /[^\r]\n/);
 });
 
 Deno.test("a path with quotes and spaces works through a shell, and a moved program replaces the old one", async () => {

@@ -78,13 +78,28 @@ Deno.test("a claim is told from a pause in three languages", () => {
     claim: [
       ...["Done.", "**Fixed!** Let me know if you need more.", "All tests pass. Want me to commit?"],
       ...["I’ve implemented it. The old one could not read tabs.", "Listo. ¿Hago el commit?", "Está concluído."],
+      "Everything works now. One unrelated test is still failing.",
     ],
     pause: [
       ...["Is it done?", "Which do you want?\n1. Tabs\n2. Spaces\n3. Both\n4. Neither", "I'm not done yet."],
       ...["I fixed one, but two tests still fail.", "Once it is fixed I'll go on. Waiting for the build."],
       ...["¿Cuál prefieres?", "Todavía no he terminado.", "Não consegui corrigir.", "Aguardando sua resposta."],
+      ...[
+        "Step 1 of 3 is done. Shall I go on?",
+        "The fix didn't work.",
+        "I added the model. Want me to continue?",
+        "Want me to use tabs?",
+        "Tabs or spaces? Shall I commit?",
+      ],
     ],
-    unstated: ["", "The parser now reads `a ? b`.", "Why? It split early. It no longer does. See the diff. Enjoy."],
+    unstated: [
+      "",
+      "The parser now reads `a ? b`.",
+      "Why? It split early. It no longer does. See the diff. Enjoy.",
+      "Patched the lexer. Should I push?",
+      'Added a dialog that says "Are you sure?"',
+      "Why did it fail? It split early.",
+    ],
   };
   for (const [ending, messages] of Object.entries(endings)) {
     for (const message of messages) assert.equal(endingOf(message), ending, message);
@@ -151,6 +166,10 @@ Deno.test("a blind retry is refused, until something changes or the agent insist
     refusals.push(Boolean(await session.before("./ping")));
   }
   assert.deepEqual(refusals, [false, false, true]);
+  await session.fail("jest --watch=false", "Exit code 1\n1 failed, 0 pending: temporary files");
+  assert.match(await session.before("jest --watch=false"), /identical retry.*failed test/);
+  await session.fail("sleep 5; make");
+  assert.equal(await session.before("sleep 5; make"), undefined);
   await session.fail("make", "Interrupted", { is_interrupt: true });
   assert.equal(await session.before("make"), undefined);
 });
@@ -208,6 +227,8 @@ Deno.test("--operator and Warrant's home are refused, through any tool", async (
     ["NotebookEdit", { notebook_path: "../user/.warrant/a.ipynb" }],
     ["Glob", { path: p.userHome, pattern: ".warrant/**" }],
     ["Grep", { pattern: "key", path: p.home }],
+    ["Grep", { pattern: "key", path: p.userHome }],
+    ["Bash", { command: `apply_patch <<'E'\n${patch(`${p.home}/config.json`).command}\nE` }],
     ["mcp__files__read_many", { paths: ["README.md", `${p.home}/config.json`] }],
     ["apply_patch", patch("../user/.warrant/config.json")],
   ];

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import policy from "../policy/risk.json" with { type: "json" };
-import { hazardInArgv, hazardInText, normalisedCommand, trespassAtPath, trespassInText } from "../src/ledger/risk.ts";
+import { hazardIn, hazardInArgv, normalisedCommand, Survey, trespassAtPath, trespassIn } from "../src/ledger/risk.ts";
 import { Project } from "./support/project.ts";
 
 class Place extends Project {
@@ -24,6 +24,8 @@ class Place extends Project {
   }
 }
 
+const hazardInText = (text, where) => hazardIn(new Survey(text, where));
+const trespassInText = (text, where) => trespassIn(new Survey(text, where));
 const either = (text, where) => hazardInText(text, where) ?? trespassInText(text, where);
 
 Deno.test("every rule catches its risky examples and passes its harmless ones", async () => {
@@ -63,6 +65,9 @@ Deno.test("a risky command is found wherever a shell would run it, and nowhere e
     "! time X",
     "cat <<E\ntext\nE\nX",
     "cat <<-E\n\ttext\n\tE\nX",
+    "cat <<E\nan E\nEE\nE\nX",
+    "cat <<''\ntext\n\nX",
+    "cat <<A <<B\nB\nA\nB\nX",
     "cat <<E | sh\nX\nE",
     "bash <<< 'X'",
     "sh -lc \"eval 'X'\"",

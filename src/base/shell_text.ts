@@ -165,19 +165,26 @@ class Reader {
   /** The lines of a here-document are text, and not commands. */
   #documents(): void {
     for (const { piece, end, isLive, isIndented } of this.#awaited.splice(0)) {
-      let body = "";
-      while (this.#at < this.text.length) {
-        const from = this.#at;
+      const start = this.#at;
+      let stop = this.text.length;
+      // Only a line that holds the word can be the last.
+      while (this.#at < stop) {
+        const found = this.text.indexOf(end, this.#at);
+        if (found < 0) {
+          this.#at = stop;
+          break;
+        }
+        const from = this.#at = Math.max(this.#at, this.text.lastIndexOf("\n", found - 1) + 1);
         const line = this.#restOfLine();
         // Bash lets the `)` of a substitution follow the last line's word.
         if (this.depth > 0 && line.startsWith(`${end})`)) {
-          this.#at = from + end.length;
+          [stop, this.#at] = [from, from + end.length];
           break;
         }
         this.#at++;
-        if ((isIndented ? line.replace(/^\t+/, "") : line) === end) break;
-        body += `${line}\n`;
+        if ((isIndented ? line.replace(/^\t+/, "") : line) === end) stop = from;
       }
+      const body = this.text.slice(start, stop);
       const word = newWord();
       if (isLive) new Reader(body, this.read, this.depth + 1).#liveText(word, piece.shell, undefined);
       else extend(word, body);

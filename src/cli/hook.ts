@@ -4,8 +4,9 @@ import { homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { print, printJson } from "../base/output.ts";
 import { HOSTS } from "../ledger/hooks/event.ts";
-import { ownProgram, setProgram } from "../ledger/hooks/install/install.ts";
+import { setProgram, switchedOffIn } from "../ledger/hooks/install/install.ts";
 import { INSTALLABLE, installedHooks, SCOPES, type Target } from "../ledger/hooks/install/places.ts";
+import { ownProgram } from "../ledger/hooks/install/settings_file.ts";
 import { proverOf } from "../ledger/hooks/prover.ts";
 import { findProject } from "../ledger/project.ts";
 import { type CommandLine, usageError } from "./flags.ts";
@@ -44,7 +45,10 @@ async function configure(target: Target, program: string | undefined, asJson: bo
 
 function stepsLeft({ host, scope }: Target, root: string): string[] {
   const twin = installedHooks(root).find((other) => other.host === host && other.scope !== scope);
+  const offIn = switchedOffIn({ host, scope }, root);
+  const setting = host === "codex" ? "[features] hooks = false" : "disableAllHooks";
   return [
+    ...offIn ? [t("hook.next.off", { path: offIn, setting })] : [],
     t(`hook.next.${host}`),
     ...scope === "project" ? [t("hook.next.project")] : [],
     ...twin ? [t("hook.next.twice", { path: twin.path, host, scope: twin.scope })] : [],

@@ -7,7 +7,7 @@ import { type Command, fits, type Form, operandsOf, pattern, RISK } from "./risk
 import { Survey } from "./risk/survey.ts";
 import { Trespass } from "./risk/trespass.ts";
 
-export type { Whereabouts };
+export { Survey, type Whereabouts };
 export { normalisedCommand } from "./risk/spelling.ts";
 
 export interface Hazard {
@@ -17,20 +17,13 @@ export interface Hazard {
   reason: string;
 }
 
-/** A shell's text, as a host's Bash tool gets it. */
-export function hazardInText(command: string, where: Whereabouts): Hazard | undefined {
-  return hazardIn(command, where);
-}
-
 export function hazardInArgv(argv: string[], where: Whereabouts): Hazard | undefined {
-  return hazardIn(argv, where);
+  return hazardIn(new Survey(argv, where));
 }
 
 /** What no gate opens: `--operator`, the operator's own commands, or any access to Warrant's home. */
-export function trespassInText(command: string, where: Whereabouts): Hazard | undefined {
-  const paths = new Paths();
-  const trespass = new Trespass(where, paths);
-  const { commands, unread } = new Survey(command, where, paths);
+export function trespassIn({ commands, unread, where }: Survey): Hazard | undefined {
+  const trespass = new Trespass(where, new Paths());
   const found = commands.values().map((one) => trespass.inCommand(one)).find(Boolean);
   return hazardOf(found ?? unread.values().map((text) => trespass.inWords(text)).find(Boolean));
 }
@@ -46,10 +39,8 @@ export function trespassAtPath(path: string, where: Whereabouts): Hazard | undef
   return hazardOf(isHome ? RISK.trespass.home : undefined);
 }
 
-function hazardIn(given: string | string[], where: Whereabouts): Hazard | undefined {
-  const paths = new Paths();
-  const disposables = new Disposables(where, paths);
-  const { commands, unread } = new Survey(given, where, paths);
+export function hazardIn({ commands, unread, where }: Survey): Hazard | undefined {
+  const disposables = new Disposables(where, new Paths());
   const isRisky = (form: Form, command: Command): boolean => {
     if (!fits(form, command)) return false;
     if (!form.deletes) return true;

@@ -4,7 +4,7 @@ import { homePath, variable } from "../../base/home.ts";
 import { t } from "../../base/language.ts";
 import { within } from "../../base/waiting.ts";
 import { findProject, type Project } from "../project.ts";
-import { type Hazard, hazardInText, trespassAtPath, trespassInText, type Whereabouts } from "../risk.ts";
+import { type Hazard, hazardIn, Survey, trespassAtPath, trespassIn, type Whereabouts } from "../risk.ts";
 import { briefing } from "./briefing.ts";
 import { endingOf } from "./ending.ts";
 import { ALLOW, block, type Decision, type HookEvent, NOOP } from "./event.ts";
@@ -93,10 +93,11 @@ export class Hearing {
     const opening = Session.of(event, home);
     const { root } = await opening.then(({ project }) => project, () => this.#projectWithoutSession(home));
     const where: Whereabouts = { cwd, root, home, userHome: variable("HOME") };
-    const trespass = (command && trespassInText(command, where)) ||
+    const survey = new Survey(command ?? "", where);
+    const trespass = trespassIn(survey) ||
       tool.paths.values().map((path) => trespassAtPath(path, where)).find(Boolean);
     if (trespass) return block(`Warrant refused this: ${sentence(trespass)} No gate opens it. Ask the user instead.`);
-    const hazard = command && hazardInText(command, where);
+    const hazard = command && hazardIn(survey);
     this.#isInDoubt = Boolean(hazard);
     const session = await opening;
     if (hazard) {

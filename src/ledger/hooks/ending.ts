@@ -4,7 +4,9 @@ import { HOOKS } from "./rules.ts";
 
 export type Ending = "claim" | "pause" | "unstated";
 
-const CODE = /```[^]*?```|`[^`\n]*`/g;
+/** Code, and words quoted within a sentence, are not the agent's own. */
+const CODE = /```[^]*?```|`[^`\n]*`|(?<=\w )["“][^"”\n]{1,200}["”]/g;
+const RHETORICAL = /^(why|por que)\b[^?\n]*\?(?=\s+\w)/gm;
 /** How many sentences from the end a question may stand. The items of a list, its choices, are not counted. */
 const CLOSING_SENTENCES = 3;
 
@@ -14,12 +16,17 @@ export function endingOf(message: string): Ending {
   const sentences = plain.split(/(?<=[.!?;])\s+|\n+|(?=¿)/).map((text) => text.trim()).filter(Boolean);
   const isQuestion = (text: string): boolean => /[?？]["')*_]*$/.test(text);
   const statements = sentences.filter((text) => !isQuestion(text)).map((text) => text.replace(/^[^a-z0-9]+/, ""));
-  const { unfinished, completion, hedges, pause } = HOOKS.stops;
-  if (statements.some(saying(unfinished))) return "pause";
+  const { unfinished, excuses, completion, hedges, reports, offers, pause } = HOOKS.stops;
+  if (!statements.filter(saying(unfinished)).every(saying(excuses))) return "pause";
   if (!statements.filter(saying(completion)).every(saying(hedges))) return "claim";
-  const closing = plain.replace(/^\s*([-*•]|\w[.)])\s[^?\n]*$/gm, "").trim().split(/(?<=[.!?])\s+|\n+/)
+  const closing = plain.replace(RHETORICAL, "").replace(/^\s*([-*•]|\w[.)])\s[^?\n]*$/gm, "").trim().split(
+    /(?<=[.!?])\s+|\n+/,
+  )
     .slice(-CLOSING_SENTENCES);
-  return closing.some(isQuestion) || closing.some(saying(pause)) ? "pause" : "unstated";
+  const requests = [...closing.filter(isQuestion), ...closing.filter(saying(pause))];
+  if (requests.length === 0) return "unstated";
+  const hasReported = !statements.filter(saying(reports)).every(saying(hedges));
+  return hasReported && requests.every(saying(offers)) ? "unstated" : "pause";
 }
 
 function saying(phrases: string[]): (text: string) => boolean {

@@ -94,7 +94,9 @@ function toolOf(given: Given): ToolCall {
   const globs: Record<string, string> = HOOKS.tools.globFields;
   const glob = input[globs[name] ?? ""];
   if (typeof glob === "string") paths.push(/^[/~]/.test(glob) ? glob : `${textOf(input.path) || "."}/${glob}`);
-  if (name === "apply_patch") {
+  if (fits(HOOKS.tools.searching, name)) paths.push(`${textOf(input.path) || "."}/**`);
+  // Codex also takes a patch from a shell's here-document.
+  if (name === "apply_patch" || textOf(input.command).includes("apply_patch")) {
     const patch = [given.command, ...Object.values(input)].flat().map(textOf).join("\n");
     for (const [, path] of patch.matchAll(PATCHED_FILE)) paths.push(path!.trim());
   }

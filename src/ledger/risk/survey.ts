@@ -2,7 +2,7 @@
 import { parentOf } from "../../base/files.ts";
 import { type Expansion, type Piece, readShellText, type Shell, type Word } from "../../base/shell_text.ts";
 import { argumentsOf, textsOf, type Values } from "./expansion.ts";
-import { joined, type Paths, type Whereabouts } from "./paths.ts";
+import { joined, Paths, type Whereabouts } from "./paths.ts";
 import { type Argument, type Command, operandsOf, programOf, RISK, UNKNOWN } from "./rules.ts";
 import { innerOf, readFind } from "./wrappers.ts";
 
@@ -39,9 +39,10 @@ export class Survey {
   /** The parts whose meaning could not be worked out. */
   readonly unread: string[] = [];
   readonly #outputs = new Map<Piece | undefined, Output>();
+  readonly #paths = new Paths();
   #characters = 0;
 
-  constructor(given: string | string[], private readonly where: Whereabouts, private readonly paths: Paths) {
+  constructor(given: string | string[], readonly where: Whereabouts) {
     const variables = Object.create(null);
     variables.WARRANT_HOME = [where.home];
     variables.CLAUDE_PROJECT_DIR = [where.root];
@@ -119,7 +120,7 @@ export class Survey {
     state.folders = isBack ? state.left?.[name] ?? [UNKNOWN] : few(before.map((from) => joined(from, path)));
     state.left = { cd: before, popd: name === "pushd" ? before : name === "cd" ? state.left?.popd : undefined };
     const isSure = !state.isConditional && !["&&", "||"].includes(piece.after) &&
-      state.folders.every((folder) => this.paths.isFolder(folder));
+      state.folders.every((folder) => this.#paths.isFolder(folder));
     if (!isSure) state.otherwise = few([...state.otherwise, ...before]);
     if ([piece.after, next].includes("|") || piece.after === "||" || next === "&") {
       state.folders = few([...state.folders, ...before]);

@@ -10,6 +10,12 @@ const OPERATIONS = ["assess", "checkpoint", "verify", "close"];
 
 type Rule = typeof operator | typeof otherHome | typeof HOME;
 
+/** tar takes its operands from the folder that `-C` names. */
+function foldersOf({ program, args, folders }: Surveyed): string[] {
+  const entered = program === "tar" && args.find((_, index) => args[index - 1]?.text === "-C");
+  return entered ? [...folders, ...folders.map((from) => joined(from, entered.text))] : folders;
+}
+
 export class Trespass {
   /** As it is named, and with its links resolved. */
   readonly #homes: string[];
@@ -24,7 +30,8 @@ export class Trespass {
     return pattern(HOME.words).test(text) || this.#namesHome(text) ? HOME : undefined;
   }
 
-  inCommand(command: Surveyed): Rule | undefined {
+  inCommand(surveyed: Surveyed): Rule | undefined {
+    const command = { ...surveyed, folders: foldersOf(surveyed) };
     const { program, args, input, folders, mentions } = command;
     const rule = this.#asWarrant(command);
     if (rule) return rule;

@@ -3,18 +3,11 @@ import { replaceFile } from "../../../base/durable.ts";
 import { failure, reasonOf } from "../../../base/failure.ts";
 import { infoOf, parentOf } from "../../../base/files.ts";
 import { makePrivateFolder } from "../../../base/home.ts";
-import { programPaths } from "../../../base/self.ts";
 import { isWithin, realPathOf } from "../../../guard/roots.ts";
-import { withHooks, withJsonServer } from "./json_settings.ts";
+import { areHooksOffInJson, withHooks, withJsonServer } from "./json_settings.ts";
 import { placesOf, type Target } from "./places.ts";
 import { readSettings } from "./settings_file.ts";
-import { withTomlServer } from "./toml_settings.ts";
-
-/** The launcher, whose command line stays the same across upgrades. Codex asks for trust again when it changes. */
-export function ownProgram(): string {
-  const [executable, bundle] = programPaths();
-  return bundle ? `${parentOf(bundle)}/warrant` : executable!;
-}
+import { areHooksOffInToml, withTomlServer } from "./toml_settings.ts";
 
 /** With no `program`, it uninstalls. Neither file is written unless both can be edited. */
 export function setProgram(target: Target, root: string, program?: string): { path: string; changed: boolean }[] {
@@ -29,6 +22,13 @@ export function setProgram(target: Target, root: string, program?: string): { pa
   if (stray) throw failure("hook.leavesProject", { path: stray.path });
   for (const { path, text, wanted } of edits) if (wanted !== text) write(realPathOf(path), wanted);
   return edits.map(({ path, text, wanted }) => ({ path, changed: wanted !== text }));
+}
+
+/** The file in which the user has turned all of the host's hooks off, if any. */
+export function switchedOffIn(target: Target, root: string): string | undefined {
+  const { hooks, servers } = placesOf(target, root);
+  const [path, areOff] = target.host === "codex" ? [servers, areHooksOffInToml] : [hooks, areHooksOffInJson];
+  return areOff(readSettings(path)) ? path : undefined;
 }
 
 function write(path: string, text: string): void {

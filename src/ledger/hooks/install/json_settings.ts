@@ -2,12 +2,13 @@
 import { applyEdits, modify } from "jsonc-parser";
 import * as z from "zod/mini";
 import { failure } from "../../../base/failure.ts";
+import { lastNameOf } from "../../../base/files.ts";
 import { parseShape } from "../../../base/shape.ts";
 import { parseUserJson } from "../../../base/user_json.ts";
 import type { Host } from "../event.ts";
 import { shellWord } from "../incoming.ts";
 import { HOOKS } from "../rules.ts";
-import { ownServer, Server, type SettingsFile } from "./settings_file.ts";
+import { ownProgram, ownServer, Server, type SettingsFile } from "./settings_file.ts";
 
 const Handler = z.looseObject({ command: z.optional(z.unknown()) });
 const Groups = z.array(z.looseObject({ hooks: z.optional(z.array(Handler)) }));
@@ -65,9 +66,15 @@ export function withJsonServer(file: SettingsFile, program: string | undefined):
   return withoutEmpty({ ...file, text: edited(file.text, place, undefined) }, "mcpServers");
 }
 
+export function areHooksOffInJson(file: SettingsFile): boolean {
+  return parsed(file, z.record(z.string(), z.unknown())).disableAllHooks === true;
+}
+
+/** Other tools have a `hook HOST` command too, so the program's name decides. */
 function programIn(command: unknown, host: Host): string | undefined {
   const word = new RegExp(`^((?:'[^']*'|"[^"]*"|\\\\.|[^\\s'"\\\\])+) hook ${host}$`).exec(String(command))?.[1];
-  return word?.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, "$1$2$3");
+  const program = word?.replace(/'([^']*)'|"([^"]*)"|\\(.)/g, "$1$2$3");
+  return program && (/^warrant\b/.test(lastNameOf(program)) || program === ownProgram()) ? program : undefined;
 }
 
 /** Checked, and then given as they were typed, with their keys in order. */

@@ -2,7 +2,7 @@
 import { parse, stringify, TomlError } from "smol-toml";
 import * as z from "zod/mini";
 import { failure } from "../../../base/failure.ts";
-import { parseShape } from "../../../base/shape.ts";
+import { isRecord, parseShape } from "../../../base/shape.ts";
 import { HOOKS } from "../rules.ts";
 import { ownServer, Server, type SettingsFile } from "./settings_file.ts";
 
@@ -29,9 +29,10 @@ export function withTomlServer(file: SettingsFile, program: string | undefined):
     },
   }).trim();
   const moved = (lines: string): string => lines.replace(COMMAND, (_, key) => key + JSON.stringify(program));
+  const added = `${file.text && (file.text.endsWith("\n") ? "\n" : "\n\n")}${table}\n`;
   const text = present
     ? file.text.replace(OUR_TABLES, (lines) => program ? moved(lines) : "")
-    : `${file.text}${file.text && (file.text.endsWith("\n") ? "\n" : "\n\n")}${table}\n`;
+    : file.text + (file.text.includes("\r\n") ? added.replaceAll("\n", "\r\n") : added);
   try {
     const after = parts({ ...file, text });
     if (after.rest === before.rest && after.entry?.command === program) return text;
@@ -39,6 +40,11 @@ export function withTomlServer(file: SettingsFile, program: string | undefined):
     // Such as servers in an inline table, which cannot be added to from outside it.
   }
   throw failure(program ? "hook.addByHand" : "hook.removeByHand", { path: file.path, table });
+}
+
+export function areHooksOffInToml({ text }: SettingsFile): boolean {
+  const { features } = parse(text, { integersAsBigInt: "asNeeded" });
+  return isRecord(features) && (features.hooks ?? features.codex_hooks) === false;
 }
 
 function parts({ path, text }: SettingsFile): { entry?: Server; rest: string } {
