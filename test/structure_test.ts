@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import english from "../lang/en.json" with { type: "json" };
 import { PARTS } from "../scripts/build.ts";
+import { PAGE_ENTRY } from "../scripts/page.ts";
 import { PROJECT } from "./support/scratch.ts";
 
 const LAYERS = [
@@ -19,7 +20,7 @@ const LAYERS = [
   "base",
 ];
 const STANDALONE = ["guard/executor.ts", "guard/mask.ts", "guard/roots.ts", "trail/chain.ts"];
-const ENTRIES = ["main.ts", ...Object.values(PARTS).filter((path) => path.endsWith(".ts"))];
+const ENTRIES = ["main.ts", PAGE_ENTRY, ...Object.values(PARTS).filter((path) => path.endsWith(".ts"))];
 
 /** Each of our modules, by its path under src/, with those that it imports, for types too. */
 const imports = new Map();
@@ -45,8 +46,8 @@ function reachableFrom(path, seen = new Set()) {
 }
 
 Deno.test("every file under src/ is part of the program", () => {
-  const { stdout } = new Deno.Command("find", { args: [`${PROJECT}/src`, "-type", "f", "-printf", "%P\n"] })
-    .outputSync();
+  const args = [`${PROJECT}/src`, "-type", "f", "-not", "-name", "deno.json", "-printf", "%P\n"];
+  const { stdout } = new Deno.Command("find", { args }).outputSync();
   assert.deepEqual([...imports.keys()].sort(), new TextDecoder().decode(stdout).trim().split("\n").sort());
 });
 
