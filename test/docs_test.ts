@@ -50,6 +50,14 @@ Deno.test("docs and a declaration beat mentions, and one code built three ways s
   assert.deepEqual(paths, ["docs/guide.md", "policy.d.ts", "index.js", "other.js"]);
 });
 
+Deno.test("a changelog that often names the topic does not crowd out the code", async () => {
+  await using s = new LibraryProject();
+  const releases = [1, 2, 3, 4, 5, 6].map((n) => `## 1.0.${n}\n\n- one\n- sendFile is faster\n- two\n- three\n\n`);
+  s.lamp({ "History.md": releases.join(""), "send.js": "lamp.sendFile = send;\n" });
+  const paths = (await s.docs("lamp", "sendFile")).results.map(({ path }) => path.replace("node_modules/lamp/", ""));
+  assert.deepEqual(paths, ["send.js", "History.md"]);
+});
+
 Deno.test("this project's own zod is found from its deno.lock", async () => {
   await using s = new LibraryProject();
   const { version, results } = await s.docs("zod", "safeParse", {}, { cwd: PROJECT });

@@ -6,7 +6,7 @@ import { DatabaseSync } from "node:sqlite";
 import { findProject } from "../src/ledger/project.ts";
 import { isReceiptCurrent, observeReceipt } from "../src/ledger/receipts/evidence.ts";
 import { BUGFIX, gapsOf, LedgerProject, PROOF, TESTS } from "./support/ledger.ts";
-import { call, exists, PROJECT, Scratch } from "./support/scratch.ts";
+import { call, exists, PROJECT, Scratch, WARRANT } from "./support/scratch.ts";
 
 const TYPE = "application/vnd.in-toto+json";
 const encoding = (type, body) => Buffer.concat([Buffer.from(`DSSEv1 ${type.length} ${type} ${body.length} `), body]);
@@ -125,12 +125,20 @@ Deno.test("a receipt is refused when changed, signed by another, or short of the
   await ends(ci.check(other.envelope(statement), key), /no valid signature/);
   assert.equal((await ci.check(other.envelope(statement), other.key)).code, 0);
   for (
-    const bad of ["", other.envelope(statement, "text/plain"), other.envelope({ ...statement, predicateType: "a:b" })]
+    const bad of [
+      "<html>",
+      other.envelope(statement, "text/plain"),
+      other.envelope({ ...statement, predicateType: "a:b" }),
+    ]
   ) {
     await ends(ci.check(bad, other.key), /not a receipt/);
   }
-  const { stderr } = await ci.check(text, other.secret);
-  assert(/not an Ed25519 public key/.test(stderr) && !stderr.includes(other.secret.split("\n")[1]));
+  await ends(ci.check("", key), /is empty, so no receipt was made/);
+  const bareSecret = other.secret.split("\n")[1];
+  for (const wrong of [other.secret, bareSecret, key.slice(0, -2)]) {
+    const { stderr } = await ci.check(text, wrong);
+    assert(/not an Ed25519 public key/.test(stderr) && !stderr.includes(bareSecret), stderr);
+  }
   await ends(ci.warrant(["verify", "--receipt", "receipt.json"]), /both --receipt/, 2);
   await ends(p.piped(["receipt"]), /Give a run's number/, 2);
   await ends(p.piped(["receipt", "L9"]), /no run L9/);
@@ -144,6 +152,31 @@ Deno.test("a receipt is refused when changed, signed by another, or short of the
   using database = new DatabaseSync(`${p.home}/stores/${store.name}/ledger.db`);
   database.exec("UPDATE events SET at = '2020' WHERE seq = 2");
   await ends(p.piped(["receipt", id]), /event 2/i);
+});
+
+Deno.test("the manual's recipe carries a receipt to CI, for two signers in turn", async () => {
+  await using p = new LedgerProject();
+  const { id, key } = await signedOff(p);
+  const manual = Deno.readTextFileSync(`${PROJECT}/docs/receipts.md`).split("## In CI")[1];
+  const [send, check] = [...manual.matchAll(/```sh\n([^`]+)```/g)].map(([, recipe]) => recipe);
+  const origin = `${p.dir}/origin.git`;
+  p.git("clone", "--bare", p.root, origin);
+  p.git("remote", "add", "origin", origin);
+  const ci = p.use(new Scratch());
+  p.git("clone", origin, `${ci.dir}/clone`);
+  const sh = (s, cwd, recipe) =>
+    s.warrant(["-ec", `warrant() { "$BIN" "$@"; }\n${recipe.replace("L7-3fa2", id)}`], {
+      program: "sh",
+      cwd,
+      env: { BIN: WARRANT, WARRANT_PUBLIC_KEY: key },
+    });
+  p.git("config", "user.name", "A");
+  p.git("config", "user.email", "a@example.com");
+  await ends(sh(p, p.root, send), /new reference/, 0);
+  p.git("update-ref", "-d", "refs/notes/receipts");
+  await ends(sh(p, p.root, send), /Signed/, 0);
+  await ends(sh(ci, `${ci.dir}/clone`, check), /these are the files/, 0);
+  await ends(sh(ci, `${ci.dir}/clone`, `echo more > stdin\n${check}`), /not those that were signed off/);
 });
 
 Deno.test("a check that the policy gained during a run must be in the receipt", async () => {

@@ -36,21 +36,24 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
 }
 
 async function verified(
-  path: string,
+  named: string,
   given: string,
   needsSignoff: boolean,
   compartment: Compartment,
 ): Promise<Statement> {
-  // A private key that was given by mistake must not be quoted as a file's name.
-  const isFile = (!publicKeyIn(given) || infoOf(given)?.isFile === true) && !/-----BEGIN|^\{/.test(given);
+  const isPiped = named === "-" || named === "/dev/stdin";
+  const path = isPiped ? "stdin" : named;
+  // What names no file is never quoted: it may be a private key, given by mistake.
+  const isFile = infoOf(given) !== undefined || given.startsWith("/dev/fd/");
   const key = publicKeyIn(isFile ? readUserFile(given, KEY_BYTES) : given);
   if (!key) throw failure("receipt.badKey");
-  const signed = await opened(readUserFile(path, RECEIPT_BYTES), [key], path);
+  const text = readUserFile(path, RECEIPT_BYTES, isPiped ? Deno.stdin : undefined);
+  const signed = await opened(text, [key], path);
   if (!signed) throw failure("receipt.badSignature", { path, key });
   const statement = statementIn(signed.payload, path);
   if (statement.predicateType === SIGNOFF) {
     const project = await findProject(Deno.cwd(), variable("WARRANT_HOME") ?? variable("HOME") ? homePath() : "");
-    const files = [path, ...isFile ? [given] : []].map((file) => realPathOf(absolute(file)));
+    const files = [...isPiped ? [] : [path], ...isFile ? [given] : []].map((file) => realPathOf(absolute(file)));
     await holdAgainstCheckout({ project, compartment }, statement, files);
   } else if (needsSignoff) throw failure("receipt.noSignoff", { path });
   else if (statement.predicateType === AGENT_RUN) {

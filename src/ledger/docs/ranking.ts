@@ -6,6 +6,8 @@ export interface Document {
   text: string;
   weight: number;
   isProse: boolean;
+  /** The most passages that it may give, where that is not the usual number. */
+  results?: number;
 }
 
 export interface Passage<Source extends Document> {
@@ -79,8 +81,8 @@ function varied<Source extends Document>(candidates: Candidate<Source>[]): Candi
     const best = candidates.reduce((a, b) => worth(b) > worth(a) ? b : a);
     const { document, first, end } = best;
     chosen.push(best);
-    const isFileSpent = !document.isProse &&
-      chosen.filter((other) => other.document === document).length >= LIMITS.resultsPerSourceFile;
+    const most = document.results ?? (document.isProse ? LIMITS.results : LIMITS.resultsPerSourceFile);
+    const isFileSpent = chosen.filter((other) => other.document === document).length >= most;
     const gists = new Set(best.lines.slice(first, end).map(gistOf));
     const repeats = ({ lines, anchor, document: { isProse } }: Candidate<Source>): boolean =>
       !isProse && gists.has(gistOf(lines[anchor]!));

@@ -56,7 +56,9 @@ export async function opened(
   path: string,
 ): Promise<{ key: string; payload: unknown } | undefined> {
   const refuse = (problem: string): Error => failure("receipt.malformed", { path, problem });
-  const { payloadType, signatures, ...envelope } = parseShape(Envelope, jsonOrUndefined(text), refuse);
+  const value = jsonOrUndefined(text);
+  if (value === undefined) throw failure(text.trim() ? "receipt.notJson" : "receipt.empty", { path });
+  const { payloadType, signatures, ...envelope } = parseShape(Envelope, value, refuse);
   const payload = fromBase64(envelope.payload);
   if (!payload) throw refuse("payload: base64");
   const signed = await new Blob([preamble(payloadType, payload), payload]).bytes();

@@ -50,8 +50,8 @@ export async function readSource(copy: Copy): Promise<{ files: SourceFile[]; isW
   const kinds = DOCS.files.kinds.map((kind) => ({ ...kind, pattern: new RegExp(kind.pattern, "i") }));
   const found = Iterator.from(await copy.files()).take(LIMITS.files + 1).toArray();
   const wanted = found.flatMap((file) => {
-    const { weight = 0, prose = false } = kinds.find(({ pattern }) => pattern.test(file.name)) ?? {};
-    return weight > 0 ? [{ ...file, weight, isProse: prose }] : [];
+    const { weight = 0, prose = false, results } = kinds.find(({ pattern }) => pattern.test(file.name)) ?? {};
+    return weight > 0 ? [{ ...file, weight, isProse: prose, results }] : [];
   }).sort((a, b) => b.weight - a.weight);
   const files: SourceFile[] = [];
   let left = LIMITS.packageBytes;
