@@ -4,6 +4,7 @@ import { unlessMissing } from "../src/base/failure.ts";
 import { namesIn } from "../src/base/files.ts";
 import { denoFlags } from "../src/base/grants.ts";
 import { type Part, RUNTIME_FLAGS } from "../src/base/self.ts";
+import { EMBEDDED_PAGE } from "./page.ts";
 import { DIST, ROOT } from "./project.ts";
 import { PRELUDE, START_UP_PLUGINS } from "./start_up.ts";
 import { TEXTS_LEFT_OUT, withUsedTexts } from "./used_texts.ts";
@@ -62,7 +63,7 @@ async function bundle(name: string, entry: string, outdir: string): Promise<void
     logLevel: "warning",
     banner: { js: PRELUDE + (FOR_NODE.includes(name) ? REQUIRE : "") },
     define: { LANGUAGES: JSON.stringify(languages()), ...WITHOUT_NATIVE_HELPERS },
-    plugins: [...START_UP_PLUGINS, TEXTS_LEFT_OUT],
+    plugins: [...START_UP_PLUGINS, TEXTS_LEFT_OUT, EMBEDDED_PAGE],
     write: false,
   });
   Deno.writeTextFileSync(output!.path, withUsedTexts(output!.text));
