@@ -13,3 +13,8 @@ export function listenPrivately(path: string): Deno.Listener {
   Deno.chmodSync(path, 0o600);
   return listener;
 }
+
+/** One peer's fault ends its own connection and nothing else. */
+export async function acceptAll(listener: Deno.Listener, serve: (socket: Deno.Conn) => Promise<void>): Promise<void> {
+  for await (const socket of listener) serve(socket).catch(() => socket[Symbol.dispose]());
+}

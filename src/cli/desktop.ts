@@ -50,7 +50,7 @@ async function serve(home: string, line: CommandLine, compartment: Compartment):
 async function start(home: string, line: CommandLine, compartment: Compartment): Promise<void> {
   const settings = await settingsFrom(line, home);
   await launchDesktop(compartment, home, settings, line.count("idle", 1));
-  const running = await askStatus(home);
+  const running = await askStatus(home, "glance");
   if (!running) throw failure("desktop.notRunning");
   checkSameSettings(settings, running);
   print(t("desktop.ready", { socket: running.socket }));
@@ -75,7 +75,7 @@ async function stop(home: string): Promise<void> {
 }
 
 async function status(home: string, line: CommandLine): Promise<number> {
-  const running = await askStatus(home);
+  const running = await askStatus(home, "status");
   if (line.has("json")) printJson({ running: Boolean(running), ...running });
   else print(running ? describe(running) : t("desktop.notRunning"));
   return running ? EXIT.finished : EXIT.failed;
@@ -92,6 +92,8 @@ function describe(status: Status): string {
   const { pid, socket, startedAt, clients, viewers, windows, idleSeconds } = status;
   return t("desktop.status", {
     ...{ pid, socket, startedAt, clients, viewers, windows },
+    panel: status.panel ?? t("desktop.noPanel"),
+    chat: t(!status.chatSocket ? "desktop.chat.longPath" : status.chatting ? "desktop.chat.on" : "desktop.chat.off"),
     flags: settingsPhrase(status),
     controller: t(`controls.${status.controller}`),
     stops: idleSeconds ? t("desktop.stopsWhenIdle", { seconds: idleSeconds }) : t("desktop.stopsWhenTold"),
@@ -103,11 +105,11 @@ async function dial(home: string): Promise<JsonChannel | undefined> {
   return socket && new JsonChannel(socket, MAX_OWNER_LINE);
 }
 
-async function askStatus(home: string): Promise<Status | undefined> {
+async function askStatus(home: string, op: "status" | "glance"): Promise<Status | undefined> {
   const channel = await dial(home);
   if (!channel) return undefined;
   let status: Status | undefined;
-  await channel.send({ op: "status" });
+  await channel.send({ op });
   const answered = channel.receive((message) => {
     status = Status.parse(message);
     channel.close();

@@ -3,7 +3,7 @@ import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { failure } from "../base/failure.ts";
 import { oneLine } from "../base/text.ts";
 import { within } from "../base/waiting.ts";
-import { INSIDE, SCREEN } from "./layout.ts";
+import { INSIDE, SCREEN, type Sockets } from "./layout.ts";
 import type { Programs } from "./programs.ts";
 import { Terminal } from "./terminal.ts";
 import { Display } from "./x/display.ts";
@@ -15,7 +15,8 @@ import { Windows } from "./x/windows.ts";
 const START_MS = 30_000;
 /** Each prints a line on stdout once it is ready. */
 const X_SERVER = `mkdir -m 700 "$XDG_RUNTIME_DIR"; exec Xvnc :0 -geometry ${SCREEN.width}x${SCREEN.height} -depth 24 \
-  -nolisten tcp -noreset -rfbport -1 -rfbunixpath "$XDG_RUNTIME_DIR/vnc" -SecurityTypes None -s 0 -displayfd 1`;
+  -nolisten tcp -noreset -rfbport -1 -rfbunixpath ${INSIDE.vncSocket} -SecurityTypes None -UseBlacklist=0 \
+  -AcceptSetDesktopSize=0 -AllowOverride=desktop -s 0 -displayfd 1`;
 const WINDOW_MANAGER = `exec openbox --sm-disable --config-file ${INSIDE.assets}/openbox --startup "echo ready"`;
 
 export interface Desktop {
@@ -30,7 +31,7 @@ export interface Desktop {
   failed: Promise<never>;
 }
 
-export async function openDesktop(programs: Programs, xSocket: string, settings: DesktopSettings): Promise<Desktop> {
+export async function openDesktop(programs: Programs, sockets: Sockets, settings: DesktopSettings): Promise<Desktop> {
   const { promise: failed, reject } = Promise.withResolvers<never>();
   const fail = (reason: string): void => reject(failure("desktop.died", { reason }));
   programs.closed.catch(() => {}).then(() => fail("steward"));
@@ -46,8 +47,11 @@ export async function openDesktop(programs: Programs, xSocket: string, settings:
   }
 
   await startPart("Xvnc", X_SERVER);
+  // A socket still answers under a new name. From here on the sandbox can neither dial it nor put a link in its place.
+  Deno.renameSync(sockets.vnc, sockets.screen);
+  if (!Deno.lstatSync(sockets.screen).isSocket) throw failure("desktop.died", { reason: "Xvnc" });
   // Connected once, before any program of a client's could put something else at that path.
-  const [display] = await Promise.all([Display.open(xSocket), startPart("openbox", WINDOW_MANAGER)]);
+  const [display] = await Promise.all([Display.open(sockets.x), startPart("openbox", WINDOW_MANAGER)]);
   const [screen, windows] = await Promise.all([Screen.open(display), Windows.open(display)]);
   const parts = {
     mouse: new Mouse(display),

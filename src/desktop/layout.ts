@@ -1,5 +1,7 @@
 // Where the desktop's parts are, outside the sandbox and inside it.
+import { CHAT_SOCKET_NAME } from "../base/chat_protocol.ts";
 import { builtInSocket } from "../base/home.ts";
+import { byteLength } from "../base/text.ts";
 
 export const SCREEN = { width: 1280, height: 800 };
 
@@ -9,6 +11,7 @@ export const INSIDE = {
   program: ["/run/warrant/warrant", "/run/warrant/lib"],
   sockets: "/tmp/.X11-unix",
   stewardSocket: "/tmp/.X11-unix/s",
+  vncSocket: "/tmp/.X11-unix/v",
 };
 
 export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
@@ -31,6 +34,13 @@ export interface Sockets {
   owner: string;
   x: string;
   steward: string;
+  /** Where Xvnc makes its socket, and where that is then kept, out of the sandbox's reach. */
+  vnc: string;
+  screen: string;
+  /** For the panel, which may join the room and no more. */
+  room: string;
+  /** Absent when its path would be too long. The protocol fixes its name. */
+  chat?: string;
 }
 
 export interface Layout {
@@ -45,9 +55,14 @@ export interface Layout {
   sockets: Sockets;
 }
 
-/** The names are short because a socket's whole path must fit in 107 bytes. */
+export function fitsSocket(path: string): boolean {
+  return byteLength(path) <= 107;
+}
+
+/** The names are short, and none of ours is longer than the MCP socket's, because the whole path must fit. */
 export function layoutOf(warrantHome: string): Layout {
   const run = `${warrantHome}/run`;
+  const chat = `${run}/${CHAT_SOCKET_NAME}`;
   return {
     run,
     lock: `${run}/desktop.lock`,
@@ -55,6 +70,15 @@ export function layoutOf(warrantHome: string): Layout {
     assets: `${run}/assets`,
     home: `${warrantHome}/desktop/home`,
     sharedSockets: `${run}/x`,
-    sockets: { mcp: builtInSocket(warrantHome), owner: `${run}/own.sock`, x: `${run}/x/X0`, steward: `${run}/x/s` },
+    sockets: {
+      mcp: builtInSocket(warrantHome),
+      owner: `${run}/own.sock`,
+      x: `${run}/x/X0`,
+      steward: `${run}/x/s`,
+      vnc: `${run}/x/v`,
+      screen: `${run}/rfb.sock`,
+      room: `${run}/pan.sock`,
+      ...fitsSocket(chat) && { chat },
+    },
   };
 }

@@ -94,7 +94,9 @@ export class Room {
   }
 
   async ask(question: Omit<Prompt, "id">, timeoutMs: number, signal: AbortSignal): Promise<PromptResult> {
-    if (this.people.size === 0) return { reason: "nobody is in the room, which `warrant desktop join` enters" };
+    if (this.people.size === 0) {
+      return { reason: "nobody is in the room, which the panel or `warrant desktop join` enters" };
+    }
     if (this.#open) return { reason: "another prompt is open" };
     const { promise, resolve } = Promise.withResolvers<PromptResult>();
     this.#open = { prompt: { id: ++this.#serial, ...question }, settle: resolve };

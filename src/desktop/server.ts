@@ -2,7 +2,7 @@
 import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { JsonChannel } from "../base/json_channel.ts";
 import { t } from "../base/language.ts";
-import { listenPrivately } from "../base/socket.ts";
+import { acceptAll, listenPrivately } from "../base/socket.ts";
 import { onAbort } from "../base/waiting.ts";
 import { type Monitor, serveJob } from "../base/worker_job.ts";
 import { ActionLog } from "./action_log.ts";
@@ -10,6 +10,7 @@ import { Connection } from "./connection.ts";
 import { openDesktop } from "./desktop.ts";
 import type { Sockets } from "./layout.ts";
 import { MAX_OWNER_LINE, OwnerRequest, type Status } from "./owner_messages.ts";
+import { PanelLine } from "./panel_line.ts";
 import { Programs } from "./programs.ts";
 import { type Person, type Publish, Room } from "./room.ts";
 import { ToolError } from "./tool.ts";
@@ -31,8 +32,11 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
     if (topic === "control" && !room.agentHolds) void desktop.mouse.releaseAll();
   };
   const room = new Room(publish);
+  using pages = listenPrivately(sockets.room);
   const programs = await meetSteward(sockets.steward, monitor);
-  const desktop = await openDesktop(programs, sockets.x, settings);
+  const desktop = await openDesktop(programs, sockets, settings);
+  // The panel's first connection is its own line. Each later one is a page.
+  const panel = new PanelLine(await pages.accept(), restartIdleTimer);
   desktop.windows.onEvent = publish;
   const sharesFolders = settings.roots.length + settings.reads.length > 0;
   let uncovered: unknown;
@@ -44,11 +48,12 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
   const startedAt = new Date().toISOString();
 
   let idleTimer: ReturnType<typeof setTimeout> | undefined;
+  const isInUse = (): boolean => room.connections + room.people.size > 0 || panel.hasRuntime;
   function restartIdleTimer(): void {
     clearTimeout(idleTimer);
-    if (idleMs === undefined || room.connections + room.people.size > 0) return;
+    if (idleMs === undefined || isInUse()) return;
     idleTimer = setTimeout(async () => {
-      if ((await desktop.windows.ids()).length + room.connections + room.people.size === 0) stop.resolve();
+      if ((await desktop.windows.ids()).length === 0 && !isInUse()) stop.resolve();
     }, Math.min(idleMs, 2 ** 31 - 1));
   }
 
@@ -75,16 +80,21 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
       ...counts,
       controller,
       idleSeconds: idleMs && idleMs / 1000,
+      chatSocket: sockets.chat,
+      chatting: panel.hasRuntime,
     };
   }
 
-  async function serveOwner(socket: Deno.Conn): Promise<void> {
+  async function servePerson(socket: Deno.Conn, isOwner: boolean): Promise<void> {
     const channel = new JsonChannel(socket, MAX_OWNER_LINE);
     let person: Person | undefined;
     await channel.receive(async (message) => {
       const request = OwnerRequest.parse(message);
-      if (request.op === "status") return await channel.send(await status());
-      if (request.op === "stop") return stop.resolve();
+      if (isOwner) {
+        if (request.op === "status") return await channel.send({ ...await status(), panel: await panel.newAddress() });
+        if (request.op === "glance") return await channel.send(await status());
+        if (request.op === "stop") return stop.resolve();
+      }
       person ??= room.join((view) => channel.send(view));
       if (request.op === "take") room.take(person);
       if (request.op === "release") room.release(person);
@@ -96,8 +106,13 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
   using owners = listenPrivately(sockets.owner);
   restartIdleTimer();
   monitor.tell("ready");
-  await Promise.race([stop.promise, desktop.failed, acceptAll(clients, serveClient), acceptAll(owners, serveOwner)])
-    .finally(() => programs.close());
+  await Promise.race([
+    stop.promise,
+    desktop.failed,
+    acceptAll(clients, serveClient),
+    acceptAll(owners, (socket) => servePerson(socket, true)),
+    acceptAll(pages, (socket) => servePerson(socket, false)),
+  ]).finally(() => programs.close());
 });
 
 /** The steward connects once, before anything else runs in the sandbox. */
@@ -105,9 +120,4 @@ async function meetSteward(path: string, monitor: Monitor): Promise<Programs> {
   using listener = Deno.listen({ transport: "unix", path });
   await monitor.ask("boot");
   return new Programs(await listener.accept());
-}
-
-/** One peer's fault ends its own connection and nothing else. */
-async function acceptAll(listener: Deno.Listener, serve: (socket: Deno.Conn) => Promise<void>): Promise<void> {
-  for await (const socket of listener) serve(socket).catch(() => socket[Symbol.dispose]());
 }

@@ -7,16 +7,16 @@ import { makePrivateFolder } from "../base/home.ts";
 import { programPaths, selfArgv } from "../base/self.ts";
 import { jsonOrUndefined } from "../base/shape.ts";
 import { tryToOpen } from "../base/socket.ts";
-import { byteLength, oneLine } from "../base/text.ts";
+import { oneLine } from "../base/text.ts";
 import { onStopSignal, sleep, within } from "../base/waiting.ts";
 import { proveSandbox } from "../guard/canary.ts";
 import { start } from "../guard/executor.ts";
 import { holdPlaceholders, removePlaceholders } from "../guard/placeholders.ts";
 import { BWRAP_ENVIRONMENT, prepareEnclosure } from "./enclosure.ts";
-import { INSIDE, type Layout, layoutOf } from "./layout.ts";
+import { fitsSocket, INSIDE, type Layout, layoutOf } from "./layout.ts";
+import type { PanelSockets } from "./panel/worker.ts";
 import type { ServerJob } from "./server.ts";
 
-const MAX_SOCKET_PATH = 107;
 const LOCK_WAIT = { ms: 30_000, stepMs: 20 };
 const WIND_UP_MS = 2000;
 
@@ -32,7 +32,7 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   const { home, settings, idleMs } = service;
   const layout = layoutOf(home);
   const { sockets } = layout;
-  if (byteLength(sockets.mcp) > MAX_SOCKET_PATH) throw failure("desktop.longPath", { path: sockets.mcp });
+  if (!fitsSocket(sockets.mcp)) throw failure("desktop.longPath", { path: sockets.mcp });
   makePrivateFolder(layout.run);
   Deno.chmodSync(layout.run, 0o700);
 
@@ -42,7 +42,8 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   tidyUp(layout);
   cleanUp.defer(() => tidyUp(layout));
 
-  const server = compartment.startWorker("desktop-server", { sockets: Object.values(sockets) });
+  const { chat, ...serversSockets } = sockets;
+  const server = compartment.startWorker("desktop-server", { sockets: Object.values(serversSockets) });
   onStopSignal(() => {
     server.stop();
     setTimeout(() => server.end(failure("desktop.stuck")), WIND_UP_MS);
@@ -53,9 +54,24 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   const sandbox = [...compartment.program("bwrap"), ...enclosure.arguments];
   await proveSandbox(sandbox, BWRAP_ENVIRONMENT, home);
 
+  let isReady = false;
+  function ready(): void {
+    isReady = true;
+    service.onReady();
+  }
+
+  /** Once the desktop is up, a fault of the panel's costs only the panel. */
+  function startPanel(): void {
+    const own: PanelSockets = { chat, room: sockets.room, screen: sockets.screen };
+    const panel = compartment.startWorker("panel", { sockets: Object.values(own).filter(Boolean) });
+    panel.run(own).catch((error) => isReady ? panel.end(error) : server.end(error));
+    cleanUp.defer(() => panel.end(failure("desktop.stuck")));
+  }
+
   function boot(): void {
     const argv = [...sandbox, ...selfArgv(INSIDE.program.slice(0, programPaths().length)), "steward"];
     const child = start({ argv, env: BWRAP_ENVIRONMENT, stderr: "piped" });
+    startPanel();
     compartment.settle();
     const ended = child.output().then(({ stderr }) => {
       server.end(failure("desktop.died", { reason: oneLine(new TextDecoder().decode(stderr), 400) }));
@@ -69,7 +85,7 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   }
 
   const job: ServerJob = { sockets, settings, idleMs, pid: Deno.pid };
-  await server.run(job, { boot: once(boot), ready: once(service.onReady), uncovered: enclosure.findUncovered });
+  await server.run(job, { boot: once(boot), ready: once(ready), uncovered: enclosure.findUncovered });
 }
 
 /**
@@ -92,7 +108,7 @@ export function tidyUp({ state, sockets, sharedSockets, assets }: Layout): void 
   roots.data?.forEach(removePlaceholders);
   // The sandbox may have taken away our right to list this one.
   unlessMissing(() => Deno.chmodSync(sharedSockets, 0o700));
-  for (const path of [sockets.mcp, sockets.owner, sharedSockets, assets, state]) {
+  for (const path of [sharedSockets, ...Object.values(sockets), assets, state]) {
     unlessMissing(() => Deno.removeSync(path, { recursive: true }));
   }
 }
