@@ -1,20 +1,20 @@
 // Bundles the panel's page for the browser, so that the program carries it as a string.
 import * as esbuild from "esbuild";
+import { namesIn } from "../src/base/files.ts";
 import { ROOT } from "./project.ts";
 
 export const PAGE_ENTRY = "src/desktop/panel/page/main.tsx";
 
 /** The beginnings of the keys in lang/ that the page shows. */
-const PAGE_TEXTS = /^(panel\.page|outcome|proof\.(un)?proven)\./;
+const SHOWN_TEXTS = /^(panel\.page|outcome|proof\.(un)?proven)\./;
 
-const ONLY_PAGE_TEXTS: esbuild.Plugin = {
-  name: "only-page-texts",
-  setup: (build) =>
-    build.onLoad({ filter: /lang\/\w+\.json$/ }, ({ path }) => {
-      const texts = Object.entries(JSON.parse(Deno.readTextFileSync(path))).filter(([key]) => PAGE_TEXTS.test(key));
-      return { contents: JSON.stringify(Object.fromEntries(texts)), loader: "json" };
-    }),
-};
+function textsByLanguage(): object {
+  const files = namesIn(`${ROOT}/lang`).filter((name) => name.endsWith(".json")).sort();
+  return Object.fromEntries(files.map((name) => {
+    const texts = Object.entries(JSON.parse(Deno.readTextFileSync(`${ROOT}/lang/${name}`)));
+    return [name.replace(".json", ""), Object.fromEntries(texts.filter(([key]) => SHOWN_TEXTS.test(key)))];
+  }));
+}
 
 /** The licences of the libraries in the bundle. noVNC's asks that whoever gets its code is told where the source is. */
 function notices(): string {
@@ -43,7 +43,7 @@ async function bundlePage(): Promise<string> {
     legalComments: "eof",
     footer: { js: notices() },
     logLevel: "warning",
-    plugins: [ONLY_PAGE_TEXTS],
+    define: { PAGE_TEXTS: JSON.stringify(textsByLanguage()) },
     write: false,
   });
   return output!.text;
