@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { prepareSuite, runIsolated } from "../scripts/suite.ts";
 import { installPeers } from "./peers/contenders.ts";
 
-const SUITES = ["peers", "tokens", "ranking", "desktop", "trail", "guard", "hub", "ledger"];
+const SUITES = ["peers", "tokens", "ranking", "desktop", "trail", "guard", "hub", "ledger", "terminal"];
 const chosen = Deno.args.length > 0 ? Deno.args : SUITES;
 if (!chosen.every((suite) => SUITES.includes(suite))) {
   console.error(`The suites are: ${SUITES.join(", ")}`);

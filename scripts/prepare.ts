@@ -2,7 +2,7 @@
 import { DESKTOP_PACKAGES, installPackages } from "./packages.ts";
 import { DIST, exists, mustRun, ROOT } from "./project.ts";
 
-const INPUTS = ["main.ts", "deno.json", "deno.lock", "src", "policy", "lang", "skills", "scripts"];
+const INPUTS = ["main.ts", "deno.json", "deno.lock", "src", "policy", "lang", "skills", "themes", "scripts"];
 
 function lastChange(path: string): number {
   const { isDirectory, mtime } = Deno.statSync(path);

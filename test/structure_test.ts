@@ -75,7 +75,10 @@ Deno.test("the modules that are audited alone import nothing of ours", () => {
 Deno.test("only the executor starts a process, and only the output module prints", () => {
   const users = (pattern) => [...imports.keys()].filter((path) => pattern.test(source(path)));
   assert.deepEqual(users(/Deno\.(Command|spawn|run)\b|child_process/), ["guard/executor.ts"]);
-  assert.deepEqual(users(/console\.|Deno\.std(out|err)\b(?!\.isTerminal)/), ["base/output.ts"]);
+  assert.deepEqual(users(/console\.|Deno\.std(out|err)\b(?!\.isTerminal)/).sort(), [
+    "base/output.ts",
+    "base/screen_output.ts",
+  ]);
 });
 
 Deno.test("all interface text comes from lang/, and all of lang/ is used", () => {
