@@ -1,4 +1,4 @@
-// SKELETON (serve). The chat link between a desktop and a runtime. Fields and messages marked "ours" are Warrant's own.
+// The chat link between a desktop and a runtime. Fields and messages marked "ours" are Warrant's own.
 import type { Meter, ProvenClaim } from "./dialogue.ts";
 
 export const CHAT_SOCKET_NAME = "sentineldesk-agent.sock";

@@ -6,19 +6,24 @@ import { t } from "../base/language.ts";
 import { oneLine } from "../base/text.ts";
 
 /** `desktop` is a socket's path or a container's name. If another has it, `heldBy` says who. */
-export function takeDesktop(home: string, desktop: string, purpose: string): Disposable & { heldBy?: string } {
+export function takeDesktop(
+  home: string,
+  desktop: string,
+  purpose: string,
+): Disposable & { heldBy?: string; pid?: string } {
   for (;;) {
     const { path, file } = openLock(home, desktop);
     if (!file.tryLockSync(true)) {
       file.close();
-      const [pid = "?", since = "?", goal = ""] = unlessMissing(() => Deno.readTextFileSync(path))?.split("\n", 3) ??
+      const [holder = "", since = "?", goal = ""] = unlessMissing(() => Deno.readTextFileSync(path))?.split("\n", 3) ??
         [];
+      const pid = oneLine(holder, 10) || "?";
       const heldBy = t("desktop.taken", {
-        pid: oneLine(pid, 10) || "?",
+        pid,
         since: oneLine(since, 30),
         goal: oneLine(goal, 200),
       });
-      return { heldBy, [Symbol.dispose](): void {} };
+      return { heldBy, pid, [Symbol.dispose](): void {} };
     }
     // The last holder may have removed the file between our opening and our locking.
     if (file.statSync().ino !== infoOf(path)?.ino) {

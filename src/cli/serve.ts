@@ -1,7 +1,56 @@
-// SKELETON (serve).
+// `warrant serve`: finds the desktop's chat socket, and is the monitor of the Worker that speaks on it.
+import * as z from "zod/mini";
 import type { Compartment } from "../base/compartment.ts";
+import { builtInSocket, homePath } from "../base/home.ts";
+import { t } from "../base/language.ts";
+import { narrate } from "../base/output.ts";
+import { oneLine } from "../base/text.ts";
+import { onAbort, onStopSignal, within } from "../base/waiting.ts";
+import type { ChatJob } from "../faces/chat/link.ts";
+import { openDialogue } from "./dialogue/open.ts";
 import type { CommandLine } from "./flags.ts";
+import { ChatLock } from "./serving/chat_lock.ts";
+import { printPanelAddress } from "./serving/panel_address.ts";
+import { chatSocketBeside, findRoom } from "./serving/room.ts";
+import { settingsFrom } from "./shared_folders.ts";
 
-export function main(_line: CommandLine, _compartment: Compartment): Promise<number> {
-  throw new Error("not built");
+/** How long the Worker has to stop a run and tell the room. */
+const FAREWELL_MS = 8000;
+const Report = z.object({ text: z.string(), style: z.enum(["dim", "yellow"]) });
+
+export async function main(line: CommandLine, compartment: Compartment): Promise<void> {
+  line.endsAfter(0);
+  const home = homePath();
+  const settings = await settingsFrom(line, home);
+  const stop = new AbortController();
+  using _signals = onStopSignal(() => stop.abort());
+  const room = await findRoom(line, compartment, home, stop.signal);
+  if (!room) return;
+  // Runs must drive the desktop whose room is watching, whatever else appears and wherever a resumed one ran.
+  if (room.mcpSocket) line.fallBackTo("sock", [room.mcpSocket]);
+  using lock = new ChatLock(home, room.chatSocket);
+  await using dialogue = await openDialogue(line, compartment, "room");
+  if (line.has("mode")) narrate(t("serve.ignoresMode"), "yellow");
+  if (room.needsStart) {
+    narrate(t("desktop.starting"), "dim");
+    await (await import("../desktop/launch.ts")).launchDesktop(compartment, home, settings);
+  }
+
+  const isBuiltIn = room.chatSocket === chatSocketBeside(builtInSocket(home));
+  const link = compartment.startWorker("chat-link", { socket: [room.chatSocket] });
+  const job: ChatJob = { socket: room.chatSocket };
+  const linking = link.run(job, {
+    ...dialogue.requests,
+    claim: () => lock.claim(),
+    linked: () => isBuiltIn ? printPanelAddress(home) : undefined,
+    report(payload): void {
+      const { text, style } = Report.parse(payload);
+      narrate(oneLine(text, 600), style);
+    },
+  });
+  const stopped = Promise.withResolvers<void>();
+  using _stopping = onAbort(stop.signal, stopped.resolve);
+  await Promise.race([linking, stopped.promise]);
+  link.stop();
+  await within(FAREWELL_MS, linking);
 }
