@@ -31,6 +31,7 @@ const ConfigShape = z.looseObject({
   provider: Text,
   model: Text,
   mode: z.optional(z.enum(["auto", "ask"])),
+  terminal: z.optional(z.lazy(() => z.looseObject({ showsPanel: z.optional(z.boolean()), theme: Text }))),
   providers: z.optional(z.record(z.string(), ProviderSettings)),
   rules: z.optional(Rules),
   // Checked by the commands that use them.

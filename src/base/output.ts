@@ -7,6 +7,7 @@ export type Style = keyof typeof STYLES;
 type Stream = typeof Deno.stdout;
 
 let hasReaderLeft = false;
+let listener: ((text: string, style: Style) => void) | undefined;
 
 /** The escape is also valid inside a JSON string, so a JSON line keeps its value. */
 export function printable(text: string): string {
@@ -48,7 +49,14 @@ export function printJson(value: unknown): void {
 
 /** Narration, on stderr. */
 export function narrate(text: string, style: Style = "plain"): void {
-  writeLine(Deno.stderr, text, style);
+  if (listener && style !== "red") listener(text, style);
+  else writeLine(Deno.stderr, text, style);
+}
+
+/** Gives all narration to `to`, until the result is disposed. Red is the program's last word, and no face outlives it. */
+export function divertNarration(to: (text: string, style: Style) => void): Disposable {
+  listener = to;
+  return { [Symbol.dispose]: () => listener = undefined };
 }
 
 /** Rows as aligned columns. */

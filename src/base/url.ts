@@ -22,6 +22,7 @@ export function hostAndPort(address: string): string {
 
 /** A proxy would carry a local conversation off the machine. Call this before starting a Worker that dials. */
 export function keepLoopbackDirect(): void {
+  const loopback = "localhost,127.0.0.0/8,::1";
   const listed = Deno.env.get("NO_PROXY") ?? Deno.env.get("no_proxy");
-  Deno.env.set("NO_PROXY", ["localhost,127.0.0.0/8,::1", listed].filter(Boolean).join(","));
+  Deno.env.set("NO_PROXY", listed?.startsWith(loopback) ? listed : [loopback, listed].filter(Boolean).join(","));
 }

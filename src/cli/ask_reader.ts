@@ -14,5 +14,7 @@ export function askReader<Question extends keyof Questions>(
 ): ReturnType<Questions[Question]> {
   const home = homePath();
   const reader = compartment.startWorker("reader", { home: [home] });
-  return reader.run({ home, question, argument }, { loaded }) as ReturnType<Questions[Question]>;
+  return reader.run({ home, question, argument }, { loaded }).finally(() => reader.end(undefined)) as ReturnType<
+    Questions[Question]
+  >;
 }

@@ -20,6 +20,7 @@ let bridges = 0;
 export class Bridge implements AsyncDisposable {
   readonly socket: string;
   #child?: Deno.ChildProcess;
+  #listener?: Deno.Listener;
 
   /** `secrets` are never shown, should the program echo them. */
   constructor(
@@ -36,10 +37,12 @@ export class Bridge implements AsyncDisposable {
     makePrivateFolder(`${this.home}/run`);
     this.#removeSocket();
     this.#child = start({ ...this.launch, stdin: "piped", stdout: "piped", stderr: "piped" });
-    void this.#relay(listenPrivately(this.socket), this.#child);
+    this.#listener = listenPrivately(this.socket);
+    void this.#relay(this.#listener, this.#child);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    this.#listener?.[Symbol.dispose]();
     this.#removeSocket();
     if (!this.#child) return;
     await within(GRACE_MS, this.#child.status);
@@ -57,8 +60,9 @@ export class Bridge implements AsyncDisposable {
       .pipeTo(
         new WritableStream({ write: (text) => void (complaint = (complaint + text).slice(-4 * KEPT_COMPLAINT)) }),
       );
-    using worker = await listener.accept();
-    listener.close();
+    using worker = await listener.accept().catch(() => undefined);
+    if (!worker) return void await Promise.allSettled([child.stdin.close(), child.stdout.cancel()]);
+    listener[Symbol.dispose]();
     worker.readable.pipeTo(child.stdin, { preventCancel: true }).catch(() => {});
     await child.stdout.pipeTo(worker.writable, { preventClose: true }).catch(() => {});
     const [status] = await within(GRACE_MS, Promise.all([child.status, heard])) ?? [];

@@ -20,14 +20,19 @@ export function languageNamed(given: string): string {
   return code;
 }
 
-/** A fault in the config is left to the commands that depend on it, so that `help` and `desktop stop` always work. */
-export async function chooseLanguage(line: CommandLine): Promise<void> {
+export function languages(): string[] {
+  return LANGUAGES;
+}
+
+/** Gives its code. A fault in the config is left to the commands that depend on it, so that `help` and `desktop stop` always work. */
+export async function chooseLanguage(line: CommandLine): Promise<string> {
   const flag = line.text("language");
   isFlagged = flag !== undefined;
   const code = flag ? languageNamed(flag) : await configuredLanguage().catch(() => "en");
   chooseTexts(
     code === "en" ? undefined : (await import(partUrl(`language-${code}`).href)).default,
   );
+  return code;
 }
 
 async function configuredLanguage(): Promise<string> {

@@ -9,5 +9,6 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const format = line.oneOf("format", ["md", "text", "json"]) ?? (line.has("json") ? "json" : "md");
   const [id] = line.words;
   if (id === undefined) return await listRuns(line, compartment, format === "json");
-  print(await askReader(compartment, "exported", { id: wholeNumber(id, "ID", 0), format }));
+  const wish = { id: wholeNumber(id, "ID", 0), format, withEarlier: line.has("conversation") };
+  print(await askReader(compartment, "exported", wish));
 }

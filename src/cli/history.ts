@@ -1,4 +1,3 @@
-import { agentStore, toTrailEvent } from "../agent/record.ts";
 import type { Compartment } from "../base/compartment.ts";
 import { failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
@@ -39,15 +38,14 @@ export async function listRuns(line: CommandLine, compartment: Compartment, isJs
 /** The one reading command that goes on to write, so it keeps its rights. */
 async function forget(line: CommandLine, compartment: Compartment): Promise<void> {
   line.endsAfter(2);
-  const { run, event, heirs } = await askReader(
+  const { heirs, ...remnant } = await askReader(
     compartment,
     "remnant",
     wholeNumber(line.words[1] ?? "", "ID", 0),
     () => {},
   );
-  const { forgetRun } = await import("../trail/forget.ts");
-  await forgetRun(agentStore(homePath()), run, toTrailEvent(event));
-  narrate(t("history.forgot", { run }));
+  await (await import("./forget.ts")).forget(homePath(), [remnant]);
+  narrate(t("history.forgot", { run: remnant.run }));
   if (heirs.length > 0) narrate(t("history.heirs", { runs: heirs.join(", ") }), "yellow");
 }
 

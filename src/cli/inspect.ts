@@ -15,7 +15,10 @@ export function inspect<Name extends keyof Inspections>(
   const inspector = compartment.startWorker("inspector", bindings);
   // Ctrl-C becomes an error, so that the caller ends the programs that it started.
   const watch = onStopSignal(() => inspector.end(failure("run.stoppedByUser", {}, EXIT.interrupted)));
-  return inspector.run({ name, argument }, { loaded }).finally(() => watch[Symbol.dispose]()) as ReturnType<
+  return inspector.run({ name, argument }, { loaded }).finally(() => {
+    watch[Symbol.dispose]();
+    inspector.end(undefined);
+  }) as ReturnType<
     Inspections[Name]
   >;
 }

@@ -26,9 +26,10 @@ export async function providerStates(
   config: Config,
   isOffline: boolean,
   loaded?: () => void,
+  names: ProviderName[] = PROVIDER_NAMES,
 ): Promise<ProviderState[]> {
   const toAsk = new Map<ProviderState, ProviderChoice>();
-  const states = PROVIDER_NAMES.filter((name) => name !== "script").map((name): ProviderState => {
+  const states = names.filter((name) => name !== "script").map((name): ProviderState => {
     const { type, defaultModel } = KINDS[name];
     try {
       const choice = settingsFor(name, config);

@@ -5,10 +5,11 @@ import { serveJob } from "../base/worker_job.ts";
 import { readPrices } from "../providers/price_file.ts";
 import { TrailReader } from "../trail/reader.ts";
 import { databasePath } from "../trail/store.ts";
-import { conversation, events, remnant, request, type Source, transcript } from "./reading/one_run.ts";
+import { conversation, events, remnant, request, type Source, transcript, wholeChain } from "./reading/one_run.ts";
 import { costs, list } from "./reading/all_runs.ts";
 import { audit } from "./reading/audit.ts";
 import { attested } from "./reading/attested.ts";
+import { conversations, entries, firstRun, remnants } from "./reading/conversations.ts";
 import { exported } from "./reading/exported.ts";
 import { journal } from "./reading/journal.ts";
 
@@ -16,14 +17,19 @@ const QUESTIONS = {
   attested,
   audit,
   conversation,
+  conversations,
   costs,
+  entries,
   events,
   exported,
+  firstRun,
   journal,
   list,
   remnant,
+  remnants,
   request,
   transcript,
+  wholeChain,
 };
 
 export type Questions = typeof QUESTIONS;

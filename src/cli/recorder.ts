@@ -1,12 +1,12 @@
 import type { Bill } from "../agent/bill.ts";
-import type { Ending, LiveEvent, RunEvent } from "../agent/events.ts";
+import type { LiveEvent, RunEvent } from "../agent/events.ts";
 import { agentStore, type RunSummary, toTrailEvent } from "../agent/record.ts";
 import { failure } from "../base/failure.ts";
 import type { Face } from "../faces/print.ts";
 import { RunWriter } from "../trail/writer.ts";
 
 /** Writes a run's events to the trail, and shows each only once it is on disk. */
-export class Recorder {
+export class Recorder implements AsyncDisposable {
   hasStarted = false;
   readonly #opening: Promise<RunWriter<RunSummary>>;
   #writer?: RunWriter<RunSummary>;
@@ -45,8 +45,8 @@ export class Recorder {
     await this.#lastShown;
   }
 
-  async end(ending: Ending): Promise<void> {
-    await this.record({ kind: "ended", ...ending });
-    await this.#writer![Symbol.asyncDispose]();
+  async [Symbol.asyncDispose](): Promise<void> {
+    await (await this.#opening.catch(() => undefined))?.[Symbol.asyncDispose]();
+    await this.caughtUp().catch(() => {});
   }
 }

@@ -46,7 +46,7 @@ export function lastingFlags(
 /** Fills `line` in from the run that it carries on, and gives the goal to use when none is given. */
 export function inheritFrom(events: RunEvent[], line: CommandLine): string {
   const starts = events.filter((event): event is EventOf<"started"> => event.kind === "started");
-  const { flags, model, goal, parent } = starts.at(-1)!;
+  const { flags, model } = starts.at(-1)!;
   const recorded = { ...flags };
   // Checks belong to a goal, so they last until it is met.
   const last = events.at(-1)!;
@@ -65,5 +65,9 @@ export function inheritFrom(events: RunEvent[], line: CommandLine): string {
   for (const flags of inherited.filter((group) => !group.some((flag) => line.has(flag)))) {
     for (const flag of flags) if (recorded[flag]) line.fallBackTo(flag, recorded[flag]);
   }
+  return goalToCarryOn(starts.at(-1)!);
+}
+
+export function goalToCarryOn({ goal, parent }: EventOf<"started">): string {
   return parent && goal.startsWith(CARRY_ON) ? goal : CARRY_ON + goal;
 }

@@ -20,13 +20,17 @@ export async function openConfig(home: string): Promise<Config> {
       () => isFirst() ? Object.entries(FIRST_SETTINGS).map(([key, value]) => [[key], value]) : [],
     );
   }
-  for (const file of namesIn(home).filter((name) => name.endsWith(".key") && name !== "trail.key")) {
+  for (const file of droppedKeyFiles(home)) {
     await readConfig(home); // A broken config stops the command, and a bad key file does not.
     await moveKeyIn(home, file).catch((error) => narrate(asFailure(error).message, "yellow"));
   }
   const config = await readConfig(home);
   if (config.language && !chosenByFlag()) languageNamed(config.language);
   return config;
+}
+
+export function droppedKeyFiles(home: string): string[] {
+  return namesIn(home).filter((name) => name.endsWith(".key") && name !== "trail.key");
 }
 
 /** The file is deleted only after the key has been read back from the config. */

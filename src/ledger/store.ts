@@ -43,7 +43,7 @@ export class LedgerStore {
 
   async start(event: LedgerEvent & { kind: "assess" }): Promise<Run> {
     await using writer = await RunWriter.open(this.#store);
-    const { run, ...place } = await writer.append({ ...event, attachments: [] });
+    const { run, attachments: _none, ...place } = await writer.append({ ...event, attachments: [] });
     return startRun(runIdOf(this.project, run), event.data, place);
   }
 

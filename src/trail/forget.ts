@@ -6,10 +6,10 @@ import type { Store, TrailEvent } from "./store.ts";
 import { RunWriter } from "./writer.ts";
 
 /** Safe to repeat, which also finishes one that a crash cut short. */
-export async function forgetRun<Summary>(store: Store<Summary>, run: number, remnant: TrailEvent): Promise<void> {
+export async function forgetRuns<Summary>(store: Store<Summary>, remnants: [run: number, TrailEvent][]): Promise<void> {
   const writer = await RunWriter.open(store, "alone");
   try {
-    await writer.replace(run, remnant);
+    for (const [run, remnant] of remnants) await writer.replace(run, remnant);
     removeUnusedObjects(writer.database, `${store.home}/objects/sha256`);
     writer.database.exec(`BEGIN IMMEDIATE; ${["events", "runs"].map(rewritten).join("")} COMMIT`);
     const { busy } = writer.database.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()!;

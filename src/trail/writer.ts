@@ -24,6 +24,8 @@ export interface Receipt {
   seq: number;
   at: string;
   hash: string;
+  /** Their digests, with a space between. */
+  attachments: string;
 }
 
 interface Queued {
@@ -114,6 +116,7 @@ export class RunWriter<Summary> implements AsyncDisposable {
 
   /** Puts `event` in the place of a whole run. At each step a crash leaves a run that the audit accepts. */
   async replace(run: number, event: TrailEvent): Promise<void> {
+    [this.#tip, this.#summary] = [EMPTY_TIP, undefined];
     {
       using _lock = await this.seal.lock(true);
       await this.seal.setTip(run, EMPTY_TIP);
@@ -138,7 +141,9 @@ export class RunWriter<Summary> implements AsyncDisposable {
         const links: Link[] = [];
         for (const queued of this.#queue) links.push(await this.#link(run, queued));
         await this.#commit(run, links);
-        for (const { seq, at, hash } of links) this.#queue.shift()!.done.resolve({ run, seq, at, hash });
+        for (const { seq, at, hash, attachments } of links) {
+          this.#queue.shift()!.done.resolve({ run, seq, at, hash, attachments });
+        }
       }
     } catch (error) {
       this.#broken = writeFailure(this.store, error);

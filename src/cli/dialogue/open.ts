@@ -1,7 +1,10 @@
-// SKELETON (runtime). The monitor's side of a face.
+// The monitor's side of a face.
 import type { Compartment } from "../../base/compartment.ts";
 import type { RequestTable } from "../../base/monitored_worker.ts";
+import { divertNarration } from "../../base/output.ts";
 import type { CommandLine } from "../flags.ts";
+import { LiveDialogue } from "./live_dialogue.ts";
+import { requestsOf } from "./requests.ts";
 
 export interface OpenDialogue extends AsyncDisposable {
   /** Every method of `Dialogue`, and `texts`. A `room` face gets no `connect`, `setMode` or `setTerminal`. */
@@ -11,14 +14,25 @@ export interface OpenDialogue extends AsyncDisposable {
 }
 
 /**
- * Quick, and dials nothing. Throws only for a wrong flag or a broken config. With `person`, approvals and the agent's
+ * Quick, and waits for no server. Throws only for a wrong flag or a broken config. With `person`, approvals and the agent's
  * questions come to the face, and so does all narration until this is disposed of. With `room`, `mode` is ignored and they go
  * to the desktop. Disposing stops a run, and waits until its end is on record.
  */
-export function openDialogue(
-  _line: CommandLine,
-  _compartment: Compartment,
-  _audience: "person" | "room",
+export async function openDialogue(
+  line: CommandLine,
+  compartment: Compartment,
+  audience: "person" | "room",
 ): Promise<OpenDialogue> {
-  throw new Error("not built");
+  await using opening = new AsyncDisposableStack();
+  const dialogue = new LiveDialogue(line, compartment, audience);
+  if (audience === "person") {
+    opening.use(divertNarration((text, style) => dialogue.narrate(text, style === "yellow" ? "warning" : "plain")));
+  }
+  await opening.use(dialogue).begin(line.count("resume", 0));
+  const held = opening.move();
+  return {
+    requests: requestsOf(dialogue, audience),
+    notify: (text, tone) => dialogue.notify(text, tone),
+    [Symbol.asyncDispose]: () => held.disposeAsync(),
+  };
 }

@@ -1,15 +1,45 @@
 import shapes from "../../../policy/secrets.json" with { type: "json" };
 import { Bill } from "../../agent/bill.ts";
 import { t } from "../../base/language.ts";
-import { exportBlocks, type ExportedEvent, LAYOUTS } from "../../faces/export.ts";
+import { exportBlocks, type ExportedEvent, type Layout, LAYOUTS } from "../../faces/export.ts";
 import { endPhrase } from "../../faces/wording.ts";
 import { Mask } from "../../guard/mask.ts";
 import { textOf } from "../../mcp/outcome.ts";
 import { show, type Source, trusted } from "./one_run.ts";
 
+interface Wish {
+  id: number;
+  format: string;
+  /** With all the runs that it carried on. */
+  withEarlier: boolean;
+}
+
 /** A whole run in one of `LAYOUTS`, or else as JSON. It is made to be shared, so it is masked. */
-export async function exported(source: Source, { id, format }: { id: number; format: string }): Promise<string> {
+export async function exported(source: Source, { id, format, withEarlier }: Wish): Promise<string> {
   const mask = new Mask(shapes);
+  const layout = LAYOUTS[format];
+  const runs: MaskedRun[] = [];
+  for (let next: number | undefined = id; next !== undefined;) {
+    runs.unshift(await maskedRun(source, next, mask));
+    next = withEarlier ? runs[0]!.bill.summary!.parent : undefined;
+  }
+  if (layout) return runs.map((run) => laidOut(run, layout)).join("\n\n");
+  const values = runs.map(({ run, bill, events }) => ({
+    run,
+    ...mask.value(bill.summary),
+    dollars: bill.dollars ?? null,
+    events,
+  }));
+  return JSON.stringify(values.length > 1 ? { conversation: runs.at(-1)!.run, runs: values } : values[0], null, 2);
+}
+
+interface MaskedRun {
+  run: number;
+  bill: Bill;
+  events: ExportedEvent[];
+}
+
+async function maskedRun(source: Source, id: number, mask: Mask): Promise<MaskedRun> {
   const bill = new Bill(source.prices());
   /** The calls whose results hold a secret. An excerpt may have too little of one for the mask to know it. */
   const secretive = new Set<string | undefined>();
@@ -31,10 +61,10 @@ export async function exported(source: Source, { id, format }: { id: number; for
       return [{ ...masked, checks }];
     }),
   );
-  const layout = LAYOUTS[format];
-  if (!layout) {
-    return JSON.stringify({ run, ...mask.value(bill.summary), dollars: bill.dollars ?? null, events }, null, 2);
-  }
+  return { run, bill, events };
+}
+
+function laidOut({ run, bill, events }: MaskedRun, layout: Layout): string {
   const blocks = events.flatMap((event) => exportBlocks(event, layout));
   return [layout.heading(t("export.title", { run }), 1), ...blocks, layout.heading(endPhrase(run, bill), 2)].join(
     "\n\n",

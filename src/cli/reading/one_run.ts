@@ -4,11 +4,13 @@ import { Conversations } from "../../agent/conversation.ts";
 import type { EventOf, Forgotten, RunEvent } from "../../agent/events.ts";
 import { fromTrailEvent, paidFor, type RunSummary } from "../../agent/record.ts";
 import { failure } from "../../base/failure.ts";
+import type { Recorded } from "../../faces/entries.ts";
 import { transcriptLines } from "../../faces/transcript.ts";
 import { endPhrase } from "../../faces/wording.ts";
 import { adapterFor } from "../../providers/open.ts";
 import type { PriceTable } from "../../providers/prices.ts";
 import { type StoredEvent, Tampered, type TrailReader } from "../../trail/reader.ts";
+import type { Receipt } from "../../trail/writer.ts";
 
 export interface Source {
   home: string;
@@ -28,7 +30,7 @@ export interface Shown<Item> {
 export async function show<Item>(
   { trail }: Source,
   id: number,
-  toItems: (event: RunEvent, stored: StoredEvent) => Item[],
+  toItems: (event: RunEvent, stored: StoredEvent, receipt: Receipt) => Item[],
 ): Promise<Shown<Item>> {
   const run = id || trail?.list(1)[0]?.id;
   if (!trail || !run || run > await trail.sealedRuns()) {
@@ -36,7 +38,11 @@ export async function show<Item>(
   }
   const items: Item[][] = [];
   try {
-    const events = await trail.read(run, (stored) => items.push(toItems(fromTrailEvent(stored), stored)));
+    const events = await trail.read(
+      run,
+      (stored, { seq, at, hash, attachments }) =>
+        items.push(toItems(fromTrailEvent(stored), stored, { run, seq, at, hash, attachments })),
+    );
     if (events === 0) throw failure("history.noSuchRun", { id });
     return { run, items: items.flat() };
   } catch (error) {
@@ -64,12 +70,29 @@ export function events(source: Source, id: number): Promise<Shown<RunEvent>> {
   return show(source, id, (event, { seq, at }) => [{ seq, at, ...event }]);
 }
 
-/** The events of a run and of the runs that it carried on, oldest first. */
+/** The events of a run and of the runs that it carried on, oldest first, back to the first or to a forgotten one. */
+export async function chain(source: Source, id: number): Promise<Recorded[]> {
+  const runs: Recorded[][] = [];
+  for (let next: number | undefined = id; next !== undefined;) {
+    const items: Recorded[] = trusted(await show(source, next, (event, _, receipt) => [{ event, receipt }])).items;
+    const event: RunEvent = items[0]!.event;
+    runs.unshift(items);
+    next = event.kind === "started" ? event.parent : undefined;
+  }
+  return runs.flat();
+}
+
+/** A chain that can be carried on. */
+export async function wholeChain(source: Source, id: number): Promise<Recorded[]> {
+  const recorded = await chain(source, id);
+  const { event, receipt: { run } } = recorded[0]!;
+  if (event.kind !== "started") throw failure("history.wasForgotten", { run });
+  return recorded;
+}
+
 export async function conversation(source: Source, id: number): Promise<{ run: number; events: RunEvent[] }> {
-  const { run, items } = trusted(await show(source, id, (event) => [event]));
-  if (items[0]!.kind !== "started") throw failure("history.wasForgotten", { run });
-  const { parent } = items[0]!;
-  return { run, events: parent ? [...(await conversation(source, parent)).events, ...items] : items };
+  const recorded = await wholeChain(source, id);
+  return { run: recorded.at(-1)!.receipt.run, events: recorded.map(({ event }) => event) };
 }
 
 /** The body of one of a run's requests, as it was sent. */
@@ -85,8 +108,23 @@ export async function request(source: Source, { id, number }: { id: number; numb
   return JSON.stringify((await adapterFor(profile.provider)).requestBody(conversations.of(wanted.agent), profile));
 }
 
-/** What stays of a run when it is forgotten, and the runs that carried it on. */
-export async function remnant(source: Source, id: number): Promise<{ run: number; event: Forgotten; heirs: number[] }> {
+/** What stays of a run when it is forgotten. */
+export interface Remnant {
+  run: number;
+  event: Forgotten;
+}
+
+/** With the runs that carried it on. */
+export async function remnant(source: Source, id: number): Promise<Remnant & { heirs: number[] }> {
+  const { run, event } = await remnantOf(source, id);
+  return {
+    run,
+    event,
+    heirs: source.trail!.list(-1).filter(({ summary }) => summary.parent === run).map(({ id }) => id),
+  };
+}
+
+export async function remnantOf(source: Source, id: number): Promise<Remnant> {
   const bill = new Bill({});
   const { run, items: replies } = trusted(
     await show(source, id, (event, { at }) => {
@@ -95,10 +133,8 @@ export async function remnant(source: Source, id: number): Promise<{ run: number
     }),
   );
   const { startedAt, provider, model, isFree, turns, calls, uncounted } = bill.summary!;
-  const heirs = source.trail!.list(-1).filter(({ summary }) => summary.parent === run).map(({ id }) => id);
   // A script's model is the path of a file of the user's.
   return {
-    heirs,
     run,
     event: {
       kind: "forgotten",

@@ -1,0 +1,91 @@
+// The providers that a person can pick from, and setting one up.
+import type { Compartment } from "../../base/compartment.ts";
+import type { Config } from "../../base/config.ts";
+import type { Edit } from "../../base/config_update.ts";
+import type { ProviderOffer } from "../../base/dialogue.ts";
+import { Failure, failure } from "../../base/failure.ts";
+import { variable } from "../../base/home.ts";
+import { t } from "../../base/language.ts";
+import { Secret } from "../../base/secret.ts";
+import { parseUrl } from "../../base/url.ts";
+import { chooseProvider } from "../../providers/choice.ts";
+import { KEYED_PROVIDERS } from "../../providers/keys.ts";
+import { keyVariable, KINDS, PROVIDER_NAMES, type ProviderName } from "../../providers/kinds.ts";
+import { MODELS } from "../../providers/models.ts";
+import { isCloudModel, OLLAMA_CLOUD_HOST } from "../../providers/ollama_models.ts";
+import { type ProviderState, providerStates, statePhrase } from "../provider_states.ts";
+
+export async function offers(compartment: Compartment, config: Config, isOffline: boolean): Promise<ProviderOffer[]> {
+  return (await providerStates(compartment, config, isOffline, () => {})).map((state) => offerOf(state, config));
+}
+
+/** Throws unless a run could use this model. */
+export function checkModel(
+  { provider, model }: { provider: string; model: string },
+  config: Config,
+  offline: boolean,
+): void {
+  const { name } = chooseProvider({ provider: providerNamed(provider), model, offline }, config);
+  if (offline && name === "ollama" && isCloudModel(model)) {
+    throw failure("provider.offline", { host: OLLAMA_CLOUD_HOST });
+  }
+}
+
+/** Tries a key or an address with the provider, and gives the edits that would save them. Throws unless it accepts. */
+export async function tryOut(
+  compartment: Compartment,
+  config: Config,
+  isOffline: boolean,
+  { provider, key, address }: { provider: string; key?: string; address?: string },
+): Promise<{ offer: ProviderOffer; edits: Edit[] }> {
+  const name = providerNamed(provider);
+  const { type } = KINDS[name];
+  if (key && !KEYED_PROVIDERS.includes(name)) throw failure("dialogue.takesNoKey", { name });
+  if (address && type !== "local") throw failure("dialogue.takesNoAddress", { name });
+  if (key && !/^(?!["']|[A-Z_]+=.)[!-~]+$/.test(key)) throw failure("dialogue.badKey");
+  const fileVariable = `${keyVariable(name)}_FILE`;
+  if (key && variable(fileVariable)) throw failure("dialogue.keyFromFile", { variable: fileVariable });
+  if (address) parseUrl(t("dialogue.address"), address);
+
+  // A stored key was given for the old address, so it does not go to a new one.
+  const stored = config.providers?.[name];
+  const keptKey = address && address !== stored?.baseUrl ? undefined : stored?.key;
+  const settings = { ...stored, baseUrl: address || stored?.baseUrl, key: key ? new Secret(key) : keptKey };
+  const trial = { ...config, providers: { ...config.providers, [name]: settings } };
+  const state = (await providerStates(compartment, trial, isOffline, () => {}, [name]))[0]!;
+  const offer = offerOf(state, config);
+  if (key && state.state === "keyRefused") throw failure("dialogue.keyRefused", { name });
+  if (!offer.isReachable) throw new Failure(t("dialogue.notConnected", { name, reason: offer.note }));
+
+  const saved = { type, baseUrl: settings.baseUrl, key: settings.key?.reveal() };
+  const edits = Object.entries(saved).map(([field, value]): Edit => [["providers", name, field], value]);
+  return { offer, edits: key || address ? edits : [] };
+}
+
+function providerNamed(name: string): ProviderName {
+  const known: string[] = PROVIDER_NAMES.filter((name) => name !== "script");
+  if (name === "script") throw failure("dialogue.noScript");
+  // What was given is not quoted, since a slip may have put a key there.
+  if (!known.includes(name)) throw failure("dialogue.unknownProvider", { known: known.join(", ") });
+  return name as ProviderName;
+}
+
+function offerOf(state: ProviderState, config: Config): ProviderOffer {
+  const { name, type } = state;
+  const models: ProviderOffer["models"] = [
+    ...MODELS.filter(({ provider }) => provider === name).map(({ id, window }) => ({ id, window })),
+    ...(state.models ?? []).map(({ name: id, callsTools }) => ({
+      id,
+      note: callsTools ? undefined : t("providers.noTools"),
+    })),
+  ];
+  const { model } = config;
+  if (model && config.provider === name && !models.some(({ id }) => id === model)) models.unshift({ id: model });
+  return {
+    name,
+    needs: type === "apikey" ? "key" : name === "openai-compatible" ? "address" : "nothing",
+    isReachable: state.state === "reachable" || state.state === "installed",
+    note: statePhrase(state),
+    models,
+  };
+}

@@ -1,0 +1,28 @@
+// titles.json: what people have named their conversations, each under its first run.
+import * as z from "zod/mini";
+import { replaceFile } from "../base/durable.ts";
+import { infoOf } from "../base/files.ts";
+import { readUserJson } from "../base/user_json.ts";
+
+const MAX_BYTES = 16 << 20;
+const TitleFile = z.object({ version: z.literal(1), titles: z.record(z.string(), z.string()) });
+
+export type Titles = Record<number, string | undefined>;
+
+const titlesPath = (home: string): string => `${home}/titles.json`;
+
+export function readTitles(home: string): Titles {
+  return infoOf(titlesPath(home)) ? readUserJson(titlesPath(home), TitleFile, MAX_BYTES).titles : {};
+}
+
+/** An undefined title is removed. */
+export async function changeTitles(home: string, changes: Titles): Promise<void> {
+  using lock = Deno.openSync(`${home}/titles.lock`, { write: true, create: true, mode: 0o600 });
+  await lock.lock(true);
+  const titles = { ...readTitles(home), ...changes };
+  replaceFile(titlesPath(home), `${JSON.stringify({ version: 1, titles }, null, 2)}\n`);
+}
+
+export async function dropTitles(home: string, runs: number[]): Promise<void> {
+  if (infoOf(titlesPath(home))) await changeTitles(home, Object.fromEntries(runs.map((run) => [run, undefined])));
+}
