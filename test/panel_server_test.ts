@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import { createConnection } from "node:net";
+import x11 from "x11";
+import { Admission } from "../src/desktop/panel/admission.ts";
 import { startDesktop } from "./support/desktop.ts";
 import { connectRuntime, panelAddress, request, rfb, visit } from "./support/panel.ts";
 import { eventually, exists, pause, Scratch } from "./support/scratch.ts";
@@ -102,8 +105,7 @@ Deno.test("who may come in", async (t) => {
   });
 });
 
-Deno.test("tokens expire, and only the newest are kept", async () => {
-  const { Admission } = await import("../src/desktop/panel/admission.ts");
+Deno.test("tokens expire, and only the newest are kept", () => {
   const admission = new Admission();
   const tokens = Array.from({ length: 65 }, () => admission.newToken());
   assert.deepEqual(tokens.slice(0, 2).map((token) => Boolean(admission.redeem(token))), [false, true]);
@@ -123,8 +125,7 @@ Deno.test("the screen and the controls", async (t) => {
     const { x, y } = await desktop.ok("get_mouse_position");
     return [x, y];
   };
-  const { default: x11 } = await import("x11");
-  const { createConnection } = await import("node:net");
+  // X itself is the witness.
   const stream = createConnection(`${s.home}/run/x/X0`);
   s.use({ [Symbol.asyncDispose]: () => once(stream.destroy(), "close") });
   const { client, screen: [{ root }] } = await new Promise((resolve) =>
@@ -262,6 +263,22 @@ Deno.test("the chat link", async (t) => {
     assert.equal((await browser.get("image/config.json")).status, 404);
   });
 
+  await t.step(
+    "a runtime that stops reading is not queued for without end, and is heard again afterwards",
+    async () => {
+      runtime.socket.pause();
+      for (let sent = 0; sent < 400; sent++) page.send({ t: "rename", text: "x".repeat(10_000) });
+      page.send({ t: "say", chat: "unheard", text: "hello?" });
+      await page.next("failed", ({ chat }) => chat === "unheard");
+      runtime.socket.resume();
+      await eventually(() => {
+        page.send({ t: "cancel" });
+        return runtime.heard.some(({ t }) => t === "cancel");
+      });
+      assert(runtime.heard.filter(({ t }) => t === "rename").length < 400);
+    },
+  );
+
   await t.step("the newest runtime wins, and the open exchange fails", async () => {
     const evicted = runtime;
     runtime = await connectRuntime(s, { model: "newer" });
@@ -270,19 +287,13 @@ Deno.test("the chat link", async (t) => {
   });
 
   await t.step("a page that stops reading is dropped, and an overlong line drops the runtime", async () => {
-    await Promise.all([page, other].map((open) => open[Symbol.asyncDispose]()));
-    const { viewers } = await status(s);
+    await Promise.all(browser.pages.map((open) => open[Symbol.asyncDispose]()));
     const slow = await browser.page();
     slow.socket.pause();
     const title = "x".repeat(3 << 20);
-    slow.send({ t: "export" });
     await eventually(async () => {
-      for (let sent = 0; sent < 4; sent++) {
-        slow.send({ t: "export" });
-        if (!await Promise.race([runtime.next("export"), slow.closed.then(() => false)])) return true;
-        await runtime.send({ t: "export", document: title });
-      }
-      return (await status(s)).viewers === viewers;
+      await runtime.send(...Array(4).fill({ t: "sessions", list: [{ title }] }));
+      return (await status(s)).viewers === 0;
     });
     runtime.send({ t: "delta", text: title + title });
     await runtime.closed;

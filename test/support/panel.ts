@@ -27,7 +27,9 @@ export async function visit(scratch) {
     new WebSocket(new URL(path, base).href.replace("http", "ws"), {
       headers: Object.fromEntries(Object.entries({ ...headers, ...changed }).filter(([, value]) => value)),
     });
+  const pages = [];
   return {
+    pages,
     address,
     reply,
     base,
@@ -36,6 +38,7 @@ export async function visit(scratch) {
     get: (path, changed) => request(new URL(path, base), { ...headers, ...changed }),
     async page() {
       const page = scratch.use(new Page(dial("room")));
+      pages.push(page);
       await page.next("room");
       const { seat } = await page.next("seat");
       page.screen = () => scratch.use(new Viewer(dial(`screen?seat=${seat}`))).greet();

@@ -9,7 +9,7 @@ import { RuntimeMessage } from "./shapes.ts";
 
 const PROTOCOL = 1;
 const IMAGE_MS = 15_000;
-/** Messages that a runtime may leave unread before it is dropped. */
+/** Messages that a runtime may leave unread. It is sent no more until it catches up. */
 const MAX_UNREAD = 256;
 const MAX_OPEN_CHATS = 64;
 
@@ -63,7 +63,8 @@ export class Relay {
   #say({ chat, text }: Extract<ToRuntime, { t: "say" }>, from: Show): void {
     const at = Date.now();
     const status = this.#runtime?.status;
-    if (!status || this.#openChats.size >= MAX_OPEN_CHATS) return from({ t: "failed", chat, text: "", at });
+    const isFlooded = this.#openChats.size >= MAX_OPEN_CHATS || (this.#runtime?.unread ?? 0) >= MAX_UNREAD;
+    if (!status || isFlooded) return from({ t: "failed", chat, text: "", at });
     // What follows such a command may be a key, which must reach neither the room nor the model.
     const name = text.split(/\s/, 1)[0]!;
     if (status.commands.some((command) => command.local && command.name === name)) {
@@ -123,8 +124,8 @@ export class Relay {
 
   #send(message: ToRuntime): void {
     const runtime = this.#runtime;
-    if (!runtime) return;
-    if (++runtime.unread > MAX_UNREAD) return this.#dropRuntime();
+    if (!runtime || runtime.unread >= MAX_UNREAD) return;
+    runtime.unread++;
     runtime.channel.send({ ...message, at: Date.now() }).then(() => runtime.unread--);
   }
 
