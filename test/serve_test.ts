@@ -233,10 +233,11 @@ Deno.test("commands change the model, the memory and the language, and compactin
   await chat.ask("c-1", "go on");
   assert.ok(chat.seen.some(({ kind }) => kind === "compacting"));
 
-  for (const wrong of ["", "haiku", `script/${s.dir}/x.json`]) {
+  for (const wrong of ["", "haiku"]) {
     assert.match(await chat.command("model", wrong), /PROVIDER/);
   }
-  assert.match(await chat.command("model", "nobody/x"), /nobody/);
+  assert.match(await chat.command("model", "nobody/x"), /anthropic, openai/);
+  assert.match(await chat.command("model", `script/${s.dir}/x.json`), /A script|a script/);
   const other = chat.of("status").at(-1).models.findLast(({ provider }) => provider === "anthropic").id;
   assert.match(await chat.command("model", `anthropic/${other}`), /from the next turn/);
   assert.match(await chat.command("memory", "the cat is called Miso"), /Remembered/);

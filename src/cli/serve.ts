@@ -3,14 +3,14 @@ import * as z from "zod/mini";
 import type { Compartment } from "../base/compartment.ts";
 import { builtInSocket, homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
-import { narrate } from "../base/output.ts";
+import { narrate, print } from "../base/output.ts";
 import { oneLine } from "../base/text.ts";
 import { onAbort, onStopSignal, within } from "../base/waiting.ts";
 import type { ChatJob } from "../faces/chat/link.ts";
 import { openDialogue } from "./dialogue/open.ts";
+import { panelAddress } from "./dialogue/panel_address.ts";
 import type { CommandLine } from "./flags.ts";
 import { ChatLock } from "./serving/chat_lock.ts";
-import { printPanelAddress } from "./serving/panel_address.ts";
 import { chatSocketBeside, findRoom } from "./serving/room.ts";
 import { settingsFrom } from "./shared_folders.ts";
 
@@ -53,4 +53,11 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   await Promise.race([linking, stopped.promise]);
   link.stop();
   await within(FAREWELL_MS, linking);
+}
+
+async function printPanelAddress(home: string): Promise<void> {
+  const address = await panelAddress(home);
+  if (!address) return;
+  narrate(t("serve.panel"));
+  print(address);
 }

@@ -149,7 +149,7 @@ export class FakeChat {
     if (!hasType(message, ENVELOPE)) return "a field of the wrong type";
     if (!isOfExchange && !ANYTIME.includes(t)) return "an unknown type";
     if (!socket.hasGreeted && t !== "hello") return "before hello";
-    if (t === "progress" && (IGNORED_PROGRESS.includes(kind) || !message.detail)) return "progress that is not shown";
+    if (t === "progress" && IGNORED_PROGRESS.includes(kind)) return "progress that is not shown";
     if (isOfExchange && !socket.isWelcome) return "work before welcome";
     if (isOfExchange && !this.open.has(chat)) return "for an exchange that is not open";
     if (!this.features && (["stream", "image"].includes(t) || line.includes('"images":'))) return "not asked for";

@@ -34,7 +34,7 @@ export class Commands {
   ) {}
 
   /** Gives what to tell the room. Neither an unknown kind nor its text is repeated, since either may be a key. */
-  async perform(kind: string, given: string): Promise<string> {
+  async perform(kind: string, given: string): Promise<string | undefined> {
     const text = given.trim();
     if (/^connect|key/i.test(kind) || holdsKey(text)) throw failure("chat.noKeys");
     if (kind === "compact") return await this.#fold();
@@ -63,16 +63,15 @@ export class Commands {
 
   async #setModel(text: string): Promise<string> {
     const [, provider, model] = /^([^/\s]+)\/(\S+)$/.exec(text) ?? [];
-    // A script's name is a path on this machine, which is not the room's to choose.
-    if (!provider || !model || provider === "script") throw failure("chat.modelUsage");
+    if (!provider || !model) throw failure("chat.modelUsage");
     await this.dialogue.setModel({ provider, model });
     return t("chat.modelSet", { model: text });
   }
 
-  async #remember(fact: string): Promise<string> {
+  /** The dialogue says what it kept. */
+  async #remember(fact: string): Promise<undefined> {
     if (!fact) throw failure("chat.memoryUsage");
     await this.dialogue.remember(fact);
-    return t("chat.remembered", { fact });
   }
 
   async #setLanguage(code: string): Promise<string> {

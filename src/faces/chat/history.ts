@@ -3,7 +3,6 @@ import { MAX_CHAT_LINE, type ToDesktop } from "../../base/chat_protocol.ts";
 import type { Dialogue, Entry } from "../../base/dialogue.ts";
 import { failure } from "../../base/failure.ts";
 import { t } from "../../base/language.ts";
-import { printable } from "../../base/output.ts";
 import { byteLength, oneLine } from "../../base/text.ts";
 import type { Exchanges } from "./exchanges.ts";
 import { holdsKey } from "./keys.ts";
@@ -57,8 +56,7 @@ export class History {
   async export(session: number, wanted: string): Promise<void> {
     const format = FORMATS.find((known) => known === wanted);
     if (!format) throw failure("chat.badFormat", { formats: FORMATS.join(", ") });
-    // Byte for byte what the command line prints.
-    const document = `${printable(await this.dialogue.exported({ id: session, format }))}\n`;
+    const document = await this.dialogue.exported({ id: session, format });
     const message: ToDesktop = { t: "export", session, format, document };
     if (fits(message)) return this.outbox.send(message);
     const id = session || ((await this.dialogue.conversations()).find(({ isLive }) => isLive)?.id ?? 0);

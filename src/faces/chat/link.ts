@@ -106,8 +106,10 @@ class ChatLink {
         return await this.#exchanges.say(message.chat, message.text);
       case "cancel":
         return await this.#exchanges.cancel(message.chat);
-      case "command":
-        return this.#outbox.notice(await this.#commands.perform(message.kind, message.text), message.chat || undefined);
+      case "command": {
+        const answer = await this.#commands.perform(message.kind, message.text);
+        return answer ? this.#outbox.notice(answer, message.chat || undefined) : undefined;
+      }
       case "sessions":
         return await this.#history.list();
       case "transcript":

@@ -24,8 +24,8 @@ export class Status {
     this.state = state;
     if (!before || before.whyNotReady !== state.whyNotReady || before.provider !== state.provider) {
       const { whyNotReady, provider = "", model = "" } = state;
-      if (whyNotReady) this.report(t("serve.notReady", { why: whyNotReady }), "yellow");
-      else this.report(t("serve.ready", { model: `${provider} ${model}`.trim() }), "dim");
+      if (!whyNotReady) this.report(t("serve.ready", { model: `${provider} ${model}`.trim() }), "dim");
+      else if (whyNotReady !== t("dialogue.looking")) this.report(t("serve.notReady", { why: whyNotReady }), "yellow");
       if (before) void this.#askProviders();
     }
     this.#send("status");

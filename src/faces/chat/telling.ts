@@ -18,6 +18,11 @@ export function proofText(claims: ProvenClaim[]): string {
   return claims.map((claim) => claimPhrase(claim, MAX_ROW)).join("\n");
 }
 
+function resultRow({ denial, result = "", images }: Step): string {
+  const parts = [denial && `[${denial}]`, result, ...images.map(() => t("chat.image"))];
+  return oneLine(parts.filter(Boolean).join(" "), MAX_ROW) || t("chat.noOutput");
+}
+
 export class Telling {
   #answer = "";
   #turn = 0;
@@ -34,7 +39,7 @@ export class Telling {
     if (news.kind === "entry" && !this.#told.has(news.entry.key)) this.#tell(news.entry);
   }
 
-  /** `endings` are several when the model was changed, or when a message came just as a run ended. */
+  /** `endings` are several when a message came just as a run ended. */
   close(chats: Iterable<string>, endings: RunEnd[], isStopped: boolean): void {
     const { chat, outbox } = this;
     const { outcome, run } = endings.at(-1)!;
@@ -99,7 +104,7 @@ export class Telling {
     if (ms !== undefined) {
       this.#running.delete(step);
       this.#told.add(step);
-      const detail = outbox.isRich ? clipped(result) : oneLine(denial ? `[${denial}] ${result}` : result, MAX_ROW);
+      const detail = outbox.isRich ? result : resultRow(entry);
       outbox.tell({ t: "progress", chat, kind: "result", detail, turn, step, denial, ms, images });
     } else if (progress && progress !== last.progress && (outbox.isRich || Date.now() - last.at > ROW_EVERY_MS)) {
       this.#running.set(step, { progress, at: Date.now() });
