@@ -2,20 +2,19 @@ import type { Compartment } from "../base/compartment.ts";
 import { checkSameSettings, settingsPhrase } from "../base/desktop_protocol.ts";
 import { EXIT, failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
-import { JsonChannel } from "../base/json_channel.ts";
 import { t } from "../base/language.ts";
 import { narrate, print, printJson } from "../base/output.ts";
 import { within } from "../base/waiting.ts";
 import { launchDesktop } from "../desktop/launch.ts";
 import { layoutOf } from "../desktop/layout.ts";
-import { MAX_OWNER_LINE, Status } from "../desktop/owner_messages.ts";
+import { ANSWER_MS, askStatus, dialOwner } from "../desktop/owner.ts";
+import type { Status } from "../desktop/owner_messages.ts";
 import { lockUnlessAnswering, superviseDesktop, tidyUp } from "../desktop/supervisor.ts";
 import { kindOf } from "../guard/roots.ts";
 import { type CommandLine, type FlagName, usageError } from "./flags.ts";
 import { joinRoom } from "./join.ts";
 import { settingsFrom } from "./shared_folders.ts";
 
-const ANSWER_MS = 10_000;
 const STARTING_FLAGS: FlagName[] = ["root", "read", "offline", "idle"];
 
 type Action = (home: string, line: CommandLine, compartment: Compartment) => Promise<number | void>;
@@ -68,7 +67,7 @@ async function stop(home: string): Promise<void> {
       return narrate(t(wasRunning ? "desktop.stopped" : "desktop.notRunning"));
     }
     wasRunning = true;
-    const channel = await dial(home);
+    const channel = await dialOwner(home);
     await channel?.send({ op: "stop" });
     if (channel && !await within(ANSWER_MS, channel.receive(() => {}).then(() => true))) throw failure("desktop.stuck");
   }
@@ -82,7 +81,7 @@ async function status(home: string, line: CommandLine): Promise<number> {
 }
 
 async function join(home: string, line: CommandLine, compartment: Compartment): Promise<void> {
-  const channel = await dial(home);
+  const channel = await dialOwner(home);
   if (!channel) throw failure("desktop.notRunning");
   compartment.settle();
   await joinRoom(channel, line.has("take"));
@@ -98,22 +97,4 @@ function describe(status: Status): string {
     controller: t(`controls.${status.controller}`),
     stops: idleSeconds ? t("desktop.stopsWhenIdle", { seconds: idleSeconds }) : t("desktop.stopsWhenTold"),
   });
-}
-
-async function dial(home: string): Promise<JsonChannel | undefined> {
-  const socket = await Deno.connect({ transport: "unix", path: layoutOf(home).sockets.owner }).catch(() => undefined);
-  return socket && new JsonChannel(socket, MAX_OWNER_LINE);
-}
-
-async function askStatus(home: string, op: "status" | "glance"): Promise<Status | undefined> {
-  const channel = await dial(home);
-  if (!channel) return undefined;
-  let status: Status | undefined;
-  await channel.send({ op });
-  const answered = channel.receive((message) => {
-    status = Status.parse(message);
-    channel.close();
-  });
-  if (!await within(ANSWER_MS, answered.then(() => true))) throw failure("desktop.stuck");
-  return status;
 }
