@@ -19,13 +19,26 @@ export async function enter(held: Partial<Record<CommandName, () => Promise<{ ma
     const load = held[name];
     // A flag came before the command, so main.ts could not tell the front.
     if (!load) return await import(partUrl(COMMANDS[name].front).href);
-    addEventListener("unhandledrejection", ({ reason }) => fail(reason));
-    addEventListener("error", ({ error }) => fail(error));
+    addEventListener("unhandledrejection", (event) => uncaught(event, event.reason));
+    addEventListener("error", (event) => uncaught(event, event.error));
     const compartment = new Compartment(name);
     Deno.exit(await (await load()).main(line, compartment) ?? EXIT.finished);
   } catch (error) {
     fail(error);
   }
+}
+
+let onUncaught: (error: unknown) => void = fail;
+
+function uncaught(event: Event, error: unknown): void {
+  event.preventDefault();
+  onUncaught(error);
+}
+
+/** Until the result is disposed of, `windUp` must end the command after an uncaught error. */
+export function catchUncaught(windUp: (error: unknown) => void): Disposable {
+  onUncaught = windUp;
+  return { [Symbol.dispose]: () => void (onUncaught = fail) };
 }
 
 function fail(error: unknown): never {

@@ -3,12 +3,12 @@ import * as z from "zod/mini";
 import type { Compartment } from "../base/compartment.ts";
 import type { News } from "../base/dialogue.ts";
 import { t } from "../base/language.ts";
-import type { MonitoredWorker } from "../base/monitored_worker.ts";
 import { print } from "../base/output.ts";
 import { ScreenOutput } from "../base/screen_output.ts";
 import { onStopSignal } from "../base/waiting.ts";
 import type { Size, TerminalJob } from "../faces/terminal/job.ts";
 import { openDialogue } from "./dialogue/open.ts";
+import { catchUncaught } from "./enter.ts";
 import type { CommandLine } from "./flags.ts";
 import { main as printHelp } from "./help.ts";
 import { loadTheme, themeNames } from "./themes.ts";
@@ -25,7 +25,8 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   let conversation: number | undefined;
   try {
     await using dialogue = await openDialogue(line, compartment, "person");
-    using _screen = hold(screen, face);
+    using _errors = catchUncaught((error) => face.end(error));
+    using _screen = hold(screen);
     const job: TerminalJob = { screen: screen.shared, size: size(), hasColour: !Deno.noColor };
     const drawn = face.run(job, {
       ...dialogue.requests,
@@ -45,25 +46,11 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   }
 }
 
-/** Opens the screen until the result is disposed of, or the program ends. An uncaught error ends the face first. */
-function hold(screen: ScreenOutput, face: MonitoredWorker): Disposable {
-  const held = new AbortController();
-  const options = { capture: true, signal: held.signal };
-  const endFace = (event: Event, error: unknown): void => {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    face.end(error);
-  };
-  addEventListener("error", (event) => endFace(event, event.error), options);
-  addEventListener("unhandledrejection", (event) => endFace(event, event.reason), options);
+/** Opens the screen until the result is disposed of, or the program ends. */
+function hold(screen: ScreenOutput): Disposable {
   addEventListener("unload", () => screen.close());
   screen.open();
-  return {
-    [Symbol.dispose](): void {
-      screen.close();
-      held.abort();
-    },
-  };
+  return { [Symbol.dispose]: () => screen.close() };
 }
 
 /** A terminal that was never given a size says that it has none. */

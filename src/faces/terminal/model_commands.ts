@@ -117,16 +117,19 @@ export async function chooseModel(stage: Stage, argument: string): Promise<void>
   if (named) return await use(stage, named.name, rest[0]!);
   const listing = reachable.find(({ models }) => models.some(({ id }) => id === argument));
   if (listing) return await use(stage, listing.name, argument);
+  const others = offers.filter(({ isReachable }) => !isReachable);
+  // The provider in use has its key, and is only out of reach.
+  const needsKey = (offer: ProviderOffer): boolean =>
+    offer.needs === "key" && (!isCurrent(offer) || Boolean(stage.state.whyNotReady));
   const picker = new Picker({
     title,
     note: t("model.asOfBuild"),
     choices: [
       ...reachable.flatMap((offer) => modelChoices(stage, offer, t("model.reachable"))),
-      ...offers.filter(({ isReachable }) => !isReachable)
-        .flatMap((offer) =>
-          modelChoices(stage, offer, t(offer.needs === "key" ? "model.needsKey" : "model.notReached"))
-        )
-        .sort((a, b) => Number(b.value.offer.needs === "key") - Number(a.value.offer.needs === "key")),
+      ...others.filter(needsKey).flatMap((offer) => modelChoices(stage, offer, t("model.needsKey"))),
+      ...others.filter((offer) => !needsKey(offer)).flatMap((offer) =>
+        modelChoices(stage, offer, t("model.notReached"))
+      ),
     ],
     typed: (text) => typedChoices(reachable, text, t("model.other")),
     filter: argument,
