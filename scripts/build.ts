@@ -7,6 +7,7 @@ import { type Part, RUNTIME_FLAGS } from "../src/base/self.ts";
 import { EMBEDDED_PAGE } from "./page.ts";
 import { DIST, ROOT } from "./project.ts";
 import { PRELUDE, START_UP_PLUGINS } from "./start_up.ts";
+import { TERMINAL_LIBRARY } from "./terminal_library.ts";
 import { TEXTS_LEFT_OUT, withUsedTexts } from "./used_texts.ts";
 
 export const PARTS: Record<Part, string> = {
@@ -18,8 +19,11 @@ export const PARTS: Record<Part, string> = {
   managing: "src/cli/fronts/managing.ts",
   engine: "src/agent/engine.ts",
   reader: "src/cli/reader.ts",
+  terminal: "src/faces/terminal/worker.ts",
   inspector: "src/cli/inspector.ts",
+  "chat-link": "src/faces/chat/link.ts",
   "desktop-server": "src/desktop/server.ts",
+  panel: "src/desktop/panel/worker.ts",
   link: "src/controller/link.ts",
   "acp-client": "src/controller/delegation/client.ts",
   fetcher: "src/controller/delegation/fetcher.ts",
@@ -36,7 +40,7 @@ export const PARTS: Record<Part, string> = {
 };
 
 /** A library's form for Node would load Node's modules and read the environment. Only x11 and ws need that form. */
-const FOR_NODE = ["desktop-server", "link", "hub-listener"];
+const FOR_NODE = ["desktop-server", "panel", "link", "hub-listener"];
 /** ws would look for optional native helpers, and ask the environment whether to. */
 const WITHOUT_NATIVE_HELPERS = { "process.env.WS_NO_BUFFER_UTIL": "true", "process.env.WS_NO_UTF_8_VALIDATE": "true" };
 /** They ask for Node's own modules with `require`. */
@@ -63,7 +67,7 @@ async function bundle(name: string, entry: string, outdir: string): Promise<void
     logLevel: "warning",
     banner: { js: PRELUDE + (FOR_NODE.includes(name) ? REQUIRE : "") },
     define: { LANGUAGES: JSON.stringify(languages()), ...WITHOUT_NATIVE_HELPERS },
-    plugins: [...START_UP_PLUGINS, TEXTS_LEFT_OUT, EMBEDDED_PAGE],
+    plugins: [...name === "terminal" ? [TERMINAL_LIBRARY] : [], ...START_UP_PLUGINS, TEXTS_LEFT_OUT, EMBEDDED_PAGE],
     write: false,
   });
   Deno.writeTextFileSync(output!.path, withUsedTexts(output!.text));

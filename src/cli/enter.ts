@@ -55,7 +55,7 @@ export function commandNamed(word: string): CommandName {
 /** Takes the command's name off the line, and checks the flags against it. */
 function pickCommand(line: CommandLine): CommandName {
   if (line.has("help")) return "help";
-  if (line.has("version")) return "version";
+  if (line.has("version") && line.words[0] !== "docs") return "version"; // There it would mean a library's.
   const name = commandNamed(line.words.shift() ?? "session");
   line.allow(name, COMMANDS[name].flags);
   return name;

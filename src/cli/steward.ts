@@ -3,7 +3,9 @@ import type { Compartment } from "../base/compartment.ts";
 import { reasonOf } from "../base/failure.ts";
 import { JsonChannel } from "../base/json_channel.ts";
 import { within } from "../base/waiting.ts";
-import { ENVIRONMENT, INSIDE } from "../desktop/layout.ts";
+import { ENVIRONMENT } from "../desktop/environment.ts";
+import { INSIDE } from "../desktop/layout.ts";
+import { relayToProxy } from "../desktop/network/relay.ts";
 import { MAX_STEWARD_LINE, Order, type Report } from "../desktop/steward_messages.ts";
 import { endGroup, start } from "../guard/executor.ts";
 import type { CommandLine } from "./flags.ts";
@@ -22,6 +24,7 @@ export async function main(_line: CommandLine, compartment: Compartment): Promis
     await Deno.connect({ transport: "unix", path: INSIDE.stewardSocket }),
     MAX_STEWARD_LINE,
   );
+  relayToProxy();
   compartment.settle();
   const children = new Map<number, Deno.ChildProcess>();
   const report = (message: Report): Promise<void> => channel.send(message);

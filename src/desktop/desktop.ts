@@ -3,6 +3,9 @@ import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { failure } from "../base/failure.ts";
 import { oneLine } from "../base/text.ts";
 import { within } from "../base/waiting.ts";
+import { Accessibility } from "./accessibility/accessibility.ts";
+import { Browser } from "./browser/browser.ts";
+import { startLauncher } from "./launcher.ts";
 import { INSIDE, SCREEN, type Sockets } from "./layout.ts";
 import type { Programs } from "./programs.ts";
 import { Terminal } from "./terminal.ts";
@@ -27,6 +30,8 @@ export interface Desktop {
   mouse: Mouse;
   keyboard: Keyboard;
   terminal: Terminal;
+  accessibility: Accessibility;
+  browser: Browser;
   /** Rejects when a part that the desktop cannot do without has ended. */
   failed: Promise<never>;
 }
@@ -57,6 +62,11 @@ export async function openDesktop(programs: Programs, sockets: Sockets, settings
     mouse: new Mouse(display),
     keyboard: new Keyboard(display),
     terminal: new Terminal(programs, windows),
+    accessibility: new Accessibility(programs, sockets, windows),
+    browser: new Browser(programs, windows),
   };
-  return { settings, programs, screen, windows, ...parts, failed };
+  const desktop = { settings, programs, screen, windows, ...parts, failed };
+  parts.accessibility.start();
+  startLauncher(desktop);
+  return desktop;
 }

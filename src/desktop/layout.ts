@@ -12,21 +12,11 @@ export const INSIDE = {
   sockets: "/tmp/.X11-unix",
   stewardSocket: "/tmp/.X11-unix/s",
   vncSocket: "/tmp/.X11-unix/v",
+  busSocket: "/tmp/.X11-unix/a",
+  proxySocket: "/tmp/.X11-unix/p",
 };
 
 export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
-
-/** The whole environment of every program in the sandbox. */
-export const ENVIRONMENT: Record<string, string> = {
-  HOME: INSIDE.home,
-  USER: "desktop",
-  LOGNAME: "desktop",
-  SHELL: "/bin/bash",
-  PATH: `${SYSTEM_PATH}:${INSIDE.home}/.local/bin`,
-  DISPLAY: ":0",
-  LANG: "C.UTF-8",
-  XDG_RUNTIME_DIR: "/tmp/runtime",
-};
 
 export interface Sockets {
   mcp: string;
@@ -37,6 +27,11 @@ export interface Sockets {
   /** Where Xvnc makes its socket, and where that is then kept, out of the sandbox's reach. */
   vnc: string;
   screen: string;
+  /** The same two for the accessibility bus. */
+  busInside: string;
+  bus: string;
+  /** The sandbox's only way out. */
+  proxy: string;
   /** For the panel, which may join the room and no more. */
   room: string;
   /** Absent when its path would be too long. The protocol fixes its name. */
@@ -77,6 +72,9 @@ export function layoutOf(warrantHome: string): Layout {
       steward: `${run}/x/s`,
       vnc: `${run}/x/v`,
       screen: `${run}/rfb.sock`,
+      busInside: `${run}/x/a`,
+      bus: `${run}/bus.sock`,
+      proxy: `${run}/x/p`,
       room: `${run}/pan.sock`,
       ...fitsSocket(chat) && { chat },
     },

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { KEYS } from "../base/desktop_protocol.ts";
 import type { ActionLog } from "./action_log.ts";
 import type { Desktop } from "./desktop.ts";
+import type { Need } from "./needs.ts";
 import type { Room } from "./room.ts";
 
 export interface Nature {
@@ -49,6 +50,8 @@ interface Definition<Shape extends z.ZodRawShape> {
   name: string;
   nature: Nature;
   description: string;
+  /** Without it the tool is left out of the catalogue. */
+  needs?: Need;
   input?: Shape;
   /** For a reading tool that some arguments turn into a change. */
   changes?(args: z.output<z.ZodObject<Shape>>): boolean;

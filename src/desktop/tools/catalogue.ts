@@ -1,4 +1,10 @@
 import type { DesktopTool } from "../tool.ts";
+import { WIDGET_TOOLS } from "./widgets.ts";
+import { BROWSER_TOOLS } from "./browser.ts";
+import { SEEING_TOOLS } from "./seeing.ts";
+import { BATCH_TOOLS } from "./batch.ts";
+import { CLIPBOARD_TOOLS } from "./clipboard.ts";
+import { SYSTEM_TOOLS } from "./system.ts";
 import { COMMAND_TOOLS } from "./commands.ts";
 import { FILE_TOOLS } from "./files.ts";
 import { INPUT_TOOLS } from "./input.ts";
@@ -8,6 +14,20 @@ import { WAITING_TOOLS } from "./waiting.ts";
 import { WINDOW_TOOLS } from "./windows.ts";
 
 export const TOOLS: ReadonlyMap<string, DesktopTool> = new Map(
-  [SCREEN_TOOLS, INPUT_TOOLS, WINDOW_TOOLS, WAITING_TOOLS, COMMAND_TOOLS, FILE_TOOLS, ROOM_TOOLS].flat()
+  [
+    SCREEN_TOOLS,
+    INPUT_TOOLS,
+    WINDOW_TOOLS,
+    WAITING_TOOLS,
+    COMMAND_TOOLS,
+    FILE_TOOLS,
+    ROOM_TOOLS,
+    SEEING_TOOLS,
+    WIDGET_TOOLS,
+    BROWSER_TOOLS,
+    BATCH_TOOLS,
+    CLIPBOARD_TOOLS,
+    SYSTEM_TOOLS,
+  ].flat()
     .map((tool) => [tool.name, tool]),
 );

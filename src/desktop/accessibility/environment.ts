@@ -1,0 +1,2 @@
+// SKELETON (a11y).
+export const ACCESSIBILITY_ENVIRONMENT: Record<string, string> = {};

@@ -1,0 +1,4 @@
+// SKELETON (browser).
+import type { DesktopTool } from "../tool.ts";
+
+export const BROWSER_TOOLS: DesktopTool[] = [];

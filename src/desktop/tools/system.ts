@@ -1,0 +1,4 @@
+// SKELETON (system).
+import type { DesktopTool } from "../tool.ts";
+
+export const SYSTEM_TOOLS: DesktopTool[] = [];
