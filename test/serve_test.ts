@@ -214,6 +214,7 @@ Deno.test("with no model it says why, and comes alive when another process sets 
   const { ready, why } = await chat.next("hello");
   assert.equal(ready, false);
   assert.match(why, /model/);
+  await eventually(() => chat.seen.some(({ why }) => why?.includes("/connect")));
   assert.equal((await chat.ask("c-1", "anyone?")).t, "failed");
 
   s.config({ providers: { anthropic: { type: "apikey", key: KEY } } });
@@ -327,8 +328,11 @@ Deno.test("history lists, shows, renames, resumes and forgets, but never the liv
 
 Deno.test("an export is the command line's, and the same as that of a run made by `run`", async () => {
   await using s = new Scratch();
-  const turns = [{ text: "Looking.", calls: [call("look")] }, "Two \u202e."];
-  const { chat, flags } = await serving(s, [LOOK], [...turns, ...turns]);
+  // With a room, the runtime's own calls overlap the model's, in no fixed order.
+  const server = await FakeServer.start(s, [LOOK], { room: false });
+  const flags = [...server.flags, ...s.script({ text: "Looking.", calls: [call("look")] }, "Two \u202e.")];
+  const chat = await new FakeChat(s).listen();
+  await s.use(s.spawn(["serve", ...flags])).prints("Connected to the chat");
   await chat.ask("c-1", "count windows");
   const printed = async (...args) => (await s.warrant(["export", ...args])).stdout;
   for (const [session, format] of [[0, ""], [1, "text"], [1, "json"]]) {
@@ -396,15 +400,56 @@ Deno.test("a desktop that is expected is waited for, and a named chat socket lea
   assert.equal(exists(`${s.home}/run/desktop.lock`), false);
 });
 
+Deno.test("with --container, each run goes through docker and the chat through its own socket", async () => {
+  await using s = new Scratch();
+  const server = await FakeServer.start(s, [LOOK]);
+  const bridge = `const c = await Deno.connect({transport: "unix", path: "${server.path}"});
+    Deno.stdin.readable.pipeTo(c.writable); await c.readable.pipeTo(Deno.stdout.writable);`;
+  s.program("docker", `exec ${Deno.execPath()} eval '${bridge}'`);
+  const chat = await new FakeChat(s).listen();
+  const flags = ["--container", "desk", "--chat-sock", chat.path, ...s.script([call("look")], "{{output}}")];
+  await s.use(s.spawn(["serve", ...flags])).prints("Connected to the chat");
+  for (const id of ["c-1", "c-2"]) assert.equal((await chat.ask(id, "look")).text, "2 windows");
+});
+
+Deno.test("commands and history work during a run, which a new model carries on as one exchange", async () => {
+  await using s = new Scratch();
+  const slow = slowTool();
+  const { chat, model } = await serving(s, [slow.tool], [[call("slow")], "Carried on."]);
+  const { models } = await chat.next(({ models }) => models?.length);
+  const other = models.findLast(({ provider }) => provider === "anthropic").id;
+  chat.say("c-1", "wait");
+  await slow.started;
+  await chat.next("step");
+  const live = await chat.request({ t: "transcript" });
+  assert.deepEqual([live.chat, live.messages[1].steps[0].tool], ["c-1", "slow"]);
+  chat.say("c-1", "/key anthropic plain-secret");
+  assert.match((await chat.next("progress")).detail, /Keys are never taken/);
+  assert.match(await chat.command("model", `anthropic/${other}`), /from the next turn/);
+  slow.end();
+  const done = await chat.ending("c-1");
+  assert.deepEqual([done.text, done.stopped_by, model.requests.at(-1).model], ["Carried on.", undefined, other]);
+  assert.deepEqual([done.turns, done.calls], [2, 1]);
+});
+
 Deno.test("with no desktop it starts the built-in one, and prints a new address at each connection", async () => {
   await using s = new Scratch();
-  const serve = s.use(s.spawn(["serve"]));
+  const shared = ["--root", s.folder("shared")];
+  const serve = s.use(s.spawn(["serve", ...shared]));
   const addresses = (count) => eventually(() => serve.stdout.split("\n").length > count, () => serve.stderr);
   await addresses(1);
   await s.warrant(["desktop", "stop"]);
   await serve.prints("Waiting for a desktop");
-  await s.warrant(["desktop", "start"]);
+  await s.warrant(["desktop", "start", ...shared]);
   await addresses(2);
   assert.match(serve.stdout, /^(http:\/\/127\.0\.0\.1:\d+\/\S+\n){2}$/);
   assert.notEqual(...serve.stdout.split("\n", 2));
+
+  const chat = await new FakeChat(s).listen();
+  const path = s.file("shared/note.txt", "from the real desktop");
+  const flags = ["--sock", `${s.home}/run/mcp.sock`, "--chat-sock", chat.path, ...shared];
+  await s.use(s.spawn(["serve", ...flags, ...s.script([call("read_file", { path })], "{{output}}")])).prints(
+    "Connected",
+  );
+  assert.match((await chat.ask("c-1", "read the note")).text, /from the real desktop/);
 });

@@ -5,7 +5,7 @@ import { builtInSocket, homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print } from "../base/output.ts";
 import { oneLine } from "../base/text.ts";
-import { onAbort, onStopSignal, within } from "../base/waiting.ts";
+import { onAbort, onStopSignal, sleep, within } from "../base/waiting.ts";
 import type { ChatJob } from "../faces/chat/link.ts";
 import { openDialogue } from "./dialogue/open.ts";
 import { panelAddress } from "./dialogue/panel_address.ts";
@@ -16,6 +16,7 @@ import { settingsFrom } from "./shared_folders.ts";
 
 /** How long the Worker has to stop a run and tell the room. */
 const FAREWELL_MS = 8000;
+const PANEL_WAIT = { ms: 30_000, stepMs: 100 };
 const Report = z.object({ text: z.string(), style: z.enum(["dim", "yellow"]) });
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<void> {
@@ -55,9 +56,12 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   await within(FAREWELL_MS, linking);
 }
 
+/** A desktop that is starting opens its chat socket before its owner's. */
 async function printPanelAddress(home: string): Promise<void> {
-  const address = await panelAddress(home);
-  if (!address) return;
-  narrate(t("serve.panel"));
-  print(address);
+  for (const deadline = Date.now() + PANEL_WAIT.ms; Date.now() < deadline; await sleep(PANEL_WAIT.stepMs)) {
+    const address = await panelAddress(home);
+    if (!address) continue;
+    narrate(t("serve.panel"));
+    return print(address);
+  }
 }

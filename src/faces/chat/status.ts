@@ -10,6 +10,11 @@ import type { Outbox } from "./outbox.ts";
 
 const MAX_MODELS_EACH = 500;
 
+/** No key is taken here, so the room is told where one is. */
+function withRemedy(why: string): string {
+  return why === t("dialogue.noModel") ? t("chat.howToConnect", { why }) : why;
+}
+
 export class Status {
   state?: State;
   readonly changed = new Bell();
@@ -25,7 +30,9 @@ export class Status {
     if (!before || before.whyNotReady !== state.whyNotReady || before.provider !== state.provider) {
       const { whyNotReady, provider = "", model = "" } = state;
       if (!whyNotReady) this.report(t("serve.ready", { model: `${provider} ${model}`.trim() }), "dim");
-      else if (whyNotReady !== t("dialogue.looking")) this.report(t("serve.notReady", { why: whyNotReady }), "yellow");
+      else if (whyNotReady !== t("dialogue.looking")) {
+        this.report(t("serve.notReady", { why: withRemedy(whyNotReady) }), "yellow");
+      }
       if (before) void this.#askProviders();
     }
     this.#send("status");
@@ -53,7 +60,7 @@ export class Status {
       protocol: 1,
       version: VERSION,
       ready: !whyNotReady,
-      why: whyNotReady && oneLine(whyNotReady, 600),
+      why: whyNotReady && oneLine(withRemedy(whyNotReady), 600),
       provider,
       model,
       mode: "auto",
