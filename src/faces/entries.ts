@@ -186,10 +186,12 @@ export class Entries implements Face {
   }
 
   #replied({ reply: { text, calls } }: EventOf<"turn">, place: Place): void {
+    // Asked for proof, a model often repeats its answer.
+    const isRepeat = this.#shownAnswers.has(text.trim()) && calls.every(({ name }) => name === FINISH.name);
     const words = [...this.#lastWords, text];
     for (const start of words.keys()) this.#shownAnswers.add(words.slice(start).join("").trim());
     this.#lastWords = calls.length > 0 ? [] : words;
-    if (!text.trim()) return this.#dropReply();
+    if (!text.trim() || isRepeat) return this.#dropReply();
     this.#put({ ...this.#reply ?? place, kind: "agent", text, isStreaming: false });
     this.#reply = undefined;
   }

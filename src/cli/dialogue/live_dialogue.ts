@@ -49,7 +49,7 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
     const lineFor = (config: Config): CommandLine => this.#flags.forNextRun(config, this.#thread.tally.latestStart);
     this.#thread.entries.tell = (news) => this.#feed.add(news);
     this.#flags = new ConversationFlags(line);
-    this.#setup = new Setup(this.#home, compartment, lineFor, onChange);
+    this.#setup = new Setup(this.#home, compartment, lineFor, () => this.#afterSetup());
     this.#past = new Past(this.#home, compartment, thread);
     this.#runs = new Runs({
       ...{ compartment, asks, thread, onChange },
@@ -164,9 +164,8 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
   async setModel({ provider, model }: Argument<"setModel">): Promise<void> {
     using _turn = await this.#turns.enter();
     (await import("./offers.ts")).checkModel({ provider, model }, await readConfig(this.#home), this.#isOffline);
-    const isOther = provider !== this.#setup.provider || model !== this.#setup.model;
     await this.#save([[["provider"], provider], [["model"], model]], "provider", "model");
-    if (isOther) this.#runs.direct({ kind: "handOver" });
+    this.#runs.useModel({ provider, model });
   }
 
   async setMode(mode: Argument<"setMode">): Promise<void> {
@@ -207,7 +206,6 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
     await (await import("../../base/config_update.ts")).updateConfig(this.#home, () => edits);
     this.#flags.pick(...picked);
     await this.#setup.refresh();
-    if (picked.includes("mode")) this.#runs.direct({ kind: "mode", asksBeforeChanges: this.#setup.asksBeforeChanges });
   }
 
   async #turnTo(thread: Thread): Promise<void> {
@@ -215,6 +213,12 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
     thread.entries.tell = (news) => this.#feed.add(news);
     this.#feed.add({ kind: "reset", entries: thread.entries.all });
     await this.#setup.refresh();
+  }
+
+  /** Whoever changed the mode, a run keeps to the one that the face shows. */
+  #afterSetup(): void {
+    if (this.asks === "person") this.#runs.direct({ kind: "mode", asksBeforeChanges: this.#setup.asksBeforeChanges });
+    this.#publish();
   }
 
   #afterRun(ending: Ending | undefined): void {

@@ -7,16 +7,18 @@ import { Failure, failure } from "../../base/failure.ts";
 import { variable } from "../../base/home.ts";
 import { t } from "../../base/language.ts";
 import { Secret } from "../../base/secret.ts";
-import { parseUrl } from "../../base/url.ts";
-import { chooseProvider } from "../../providers/choice.ts";
+import { hostAndPort, parseUrl } from "../../base/url.ts";
+import { chooseProvider, settingsFor } from "../../providers/choice.ts";
 import { KEYED_PROVIDERS } from "../../providers/keys.ts";
 import { keyVariable, KINDS, PROVIDER_NAMES, type ProviderName } from "../../providers/kinds.ts";
 import { MODELS } from "../../providers/models.ts";
 import { isCloudModel, OLLAMA_CLOUD_HOST } from "../../providers/ollama_models.ts";
+import { inspect } from "../inspect.ts";
 import { type ProviderState, providerStates, statePhrase } from "../provider_states.ts";
 
 export async function offers(compartment: Compartment, config: Config, isOffline: boolean): Promise<ProviderOffer[]> {
-  return (await providerStates(compartment, config, isOffline, () => {})).map((state) => offerOf(state, config));
+  const states = await providerStates(compartment, config, isOffline, () => {});
+  return await Promise.all(states.map((state) => offerOf(compartment, state, config)));
 }
 
 /** Throws unless a run could use this model. */
@@ -53,7 +55,7 @@ export async function tryOut(
   const settings = { ...stored, baseUrl: address || stored?.baseUrl, key: key ? new Secret(key) : keptKey };
   const trial = { ...config, providers: { ...config.providers, [name]: settings } };
   const state = (await providerStates(compartment, trial, isOffline, () => {}, [name]))[0]!;
-  const offer = offerOf(state, config);
+  const offer = await offerOf(compartment, state, trial);
   if (key && state.state === "keyRefused") throw failure("dialogue.keyRefused", { name });
   if (!offer.isReachable) throw new Failure(t("dialogue.notConnected", { name, reason: offer.note }));
 
@@ -70,10 +72,15 @@ function providerNamed(name: string): ProviderName {
   return name as ProviderName;
 }
 
-function offerOf(state: ProviderState, config: Config): ProviderOffer {
+async function offerOf(compartment: Compartment, state: ProviderState, config: Config): Promise<ProviderOffer> {
   const { name, type } = state;
+  const served = name === "openai-compatible" && state.state === "reachable"
+    ? await inspect(compartment, "served", settingsFor(name, config), { provider: [hostAndPort(state.url!)] }, () => {})
+      .catch(() => [])
+    : [];
   const models: ProviderOffer["models"] = [
     ...MODELS.filter(({ provider }) => provider === name).map(({ id, window }) => ({ id, window })),
+    ...served.map((id) => ({ id })),
     ...(state.models ?? []).map(({ name: id, callsTools }) => ({
       id,
       note: callsTools ? undefined : t("providers.noTools"),

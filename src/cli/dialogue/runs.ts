@@ -32,6 +32,11 @@ export interface Surroundings {
   onEnd(ending?: Ending): void;
 }
 
+interface ModelName {
+  provider: string;
+  model?: string;
+}
+
 class LiveRun {
   readonly stop = new AbortController();
   readonly over = new AbortController();
@@ -39,6 +44,19 @@ class LiveRun {
   isAtWork = false;
   readonly #directions: Direction[] = [];
   readonly #bell = new Bell();
+  readonly #models: { own?: ModelName; picked?: ModelName } = {};
+
+  get canHear(): boolean {
+    return !this.stop.signal.aborted && !this.over.signal.aborted;
+  }
+
+  /** Hands the run over once both are known and differ. A model may be picked while the run is still choosing its own. */
+  compare(models: { own: ModelName } | { picked: ModelName }): void {
+    const { own, picked } = Object.assign(this.#models, models);
+    if (own && picked && (own.provider !== picked.provider || own.model !== picked.model)) {
+      this.direct({ kind: "handOver" });
+    }
+  }
 
   direct(direction: Direction): void {
     this.#directions.push(direction);
@@ -69,13 +87,17 @@ export class Runs {
 
   say(text: string): void {
     this.around.thread().entries.said(text);
-    if (this.#run && !this.#run.stop.signal.aborted) return this.#steer(text);
+    if (this.#run?.canHear) return this.#steer(text);
     this.#waiting.push(text);
     if (!this.isBusy) this.idle = this.#work();
   }
 
   direct(direction: Direction): void {
     this.#run?.direct(direction);
+  }
+
+  useModel(picked: ModelName): void {
+    this.#run?.compare({ picked });
   }
 
   stop(): void {
@@ -124,6 +146,7 @@ export class Runs {
     try {
       const { monitorRun } = await import("../monitor_run.ts");
       await using prepared = await prepareRun({ goal, resumed, audience }, await this.around.line(), compartment);
+      run.compare({ own: { provider: prepared.job.choice.name, model: prepared.job.choice.model } });
       ending = await monitorRun(prepared, this.#host(prepared, run, thread)).finally(() => run.over.abort());
     } catch (error) {
       const { message, exit } = asFailure(error);

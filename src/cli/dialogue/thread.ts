@@ -2,7 +2,11 @@ import type { Bill } from "../../agent/bill.ts";
 import type { RunEvent } from "../../agent/events.ts";
 import { Entries } from "../../faces/entries.ts";
 import { Tally } from "../../faces/meter.ts";
+import type { Content } from "../../mcp/outcome.ts";
 import type { Receipt } from "../../trail/writer.ts";
+
+/** `Progress` tells one image from another by its end. */
+const KEPT_OF_IMAGE = 40;
 
 /** The live conversation: what its next run carries on, and what a face shows of it. */
 export class Thread {
@@ -12,6 +16,7 @@ export class Thread {
   /** Its latest run. */
   id?: number;
   wantsFold = false;
+  #images: Extract<Content, { type: "image" }>[] = [];
   readonly #toldOnce = new Set<string>();
 
   add(event: RunEvent, receipt: Receipt, bill: Bill): void {
@@ -19,12 +24,29 @@ export class Thread {
     this.events.push(event);
     this.tally.add(event, bill);
     this.entries.recorded(event, receipt, bill);
-    if (event.kind === "folded" && event.agent === undefined) this.wantsFold = false;
+    if (event.kind === "result") {
+      this.#images.push(...[...event.content, ...event.shown ?? []].filter((block) => block.type === "image"));
+    }
+    if ((event.kind === "folded" || event.kind === "shed") && event.agent === undefined) {
+      this.wantsFold &&= event.kind === "shed";
+      this.#releaseImages();
+    }
   }
 
   /** For what every run would say again. */
   noticeOnce(text: string, tone: "plain" | "warning"): void {
     if (!this.#toldOnce.has(text)) this.entries.notice(text, tone);
     this.#toldOnce.add(text);
+  }
+
+  /** Those that no request will hold again. The trail has them, and a long conversation would fill the memory. */
+  #releaseImages(): void {
+    const { messages } = this.tally.conversation;
+    const sent = new Set(messages.flatMap((message) => message.role === "tool" ? message.content : []));
+    for (const image of this.#images) {
+      // A mere slice would keep the whole text alive.
+      if (!sent.has(image)) image.data = structuredClone(image.data.slice(-KEPT_OF_IMAGE));
+    }
+    this.#images = this.#images.filter((image) => sent.has(image));
   }
 }
