@@ -62,7 +62,7 @@ export class Tally {
     const measured = this.conversation.measured?.tokens;
     return {
       measured,
-      estimated: Math.round(estimatedTokens(this.conversation) - (measured ?? 0)),
+      estimated: Math.round(Math.max(0, estimatedTokens(this.conversation)) - (measured ?? 0)),
       window: this.latestStart?.window,
       models,
       cost: spendingPhrase(runs.reduce(addSpending, NOTHING_SPENT)),

@@ -10,7 +10,8 @@ import { NO_TOKENS } from "../../providers/usage.ts";
 export function foldSizes({ conversation, latestStart }: Tally): { before: number; after: number } {
   const after = latestStart && foldPreview(conversation, latestStart.window);
   if (after === undefined) throw failure("dialogue.nothingToFold");
-  return { before: Math.round(estimatedTokens(conversation)), after };
+  // A provider that counts too few tokens would take the estimate below nothing.
+  return { before: Math.round(estimatedTokens(conversation)), after: Math.max(0, after) };
 }
 
 /** `next` is the model that the next request goes to. */

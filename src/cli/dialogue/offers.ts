@@ -57,6 +57,7 @@ export async function tryOut(
   const state = (await providerStates(compartment, trial, isOffline, () => {}, [name]))[0]!;
   const offer = await offerOf(compartment, state, trial);
   if (key && state.state === "keyRefused") throw failure("dialogue.keyRefused", { name });
+  if (state.state === "keyRefused" && !state.keySource) throw failure("dialogue.needsKey");
   if (!offer.isReachable) throw new Failure(t("dialogue.notConnected", { name, reason: offer.note }));
 
   const saved = { type, baseUrl: settings.baseUrl, key: settings.key?.reveal() };
