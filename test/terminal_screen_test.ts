@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { piecesOf } from "../src/faces/terminal/pieces.ts";
 import { Prose } from "../src/faces/terminal/prose.ts";
+import { isAlive } from "./support/desktop.ts";
 import { NEVER, reading, text } from "./support/fake_server.ts";
 import { call, eventually, Scratch, WARRANT } from "./support/scratch.ts";
 import { ctrl, KEYS, paste, Screen } from "./support/screen.ts";
@@ -141,6 +142,17 @@ Deno.test("the terminal is given back however the session ends", async () => {
     await screen.shows(`warrant --resume ${index + 1}`);
   }
   assert.deepEqual((await s.json(["history"])).map(({ outcome }) => outcome), ["interrupted", "interrupted"]);
+});
+
+Deno.test("when the terminal goes away, the run is put on record and the program ends", async () => {
+  await using s = new Scratch();
+  const { flags } = await withModel(s, [reading("wait", () => NEVER)], [[call("wait")]]);
+  const screen = await Screen.open(s, flags);
+  await screen.send("go");
+  await screen.shows(/wait +\d/);
+  screen.child.kill("SIGKILL");
+  await eventually(() => !isAlive(screen.pid));
+  assert.equal((await s.json(["history"]))[0].outcome, "interrupted");
 });
 
 Deno.test("Ctrl-Z gives the terminal back, and the session carries on", async () => {

@@ -44,6 +44,28 @@ Deno.test("with no model it opens, and /connect checks a hidden key before it sa
   assert.doesNotMatch(screen.text, /\d%/, "a model with no known window has no percentage");
 });
 
+Deno.test("a message with no model waits while a server is connected by its address", async () => {
+  await using s = new Scratch();
+  const { model, server } = await withModel(s, [], ["Served."], FakeChat);
+  delete s.env.OPENROUTER_API_KEY;
+  model.needsKey = false;
+  const screen = await Screen.open(s, server.flags);
+  await screen.shows("Type /connect");
+  await screen.send("my goal");
+  await screen.shows("Connect a provider", "Type to filter");
+  await screen.send("compatible");
+  await screen.send(`${model.url}/v1`);
+  await screen.shows("if it needs none");
+  await screen.press(KEYS.escape);
+  await screen.shows(`› ${model.url}/v1`);
+  await screen.press(KEYS.enter, KEYS.enter);
+  await screen.shows("Pick a model");
+  await screen.send("served-model");
+  await screen.shows("auto · openai-compatible served-model", "› my goal");
+  await screen.press(KEYS.enter);
+  await screen.shows("Served.");
+});
+
 Deno.test("markdown shows as it streams, and Ctrl-C cancels the run and keeps the session", async () => {
   await using s = new Scratch();
   let push;
@@ -94,7 +116,7 @@ Deno.test("a call shows its progress and time, typing steers, and refusals and p
   await screen.shows("› use the small target", "Type to steer");
   built.resolve(text("built"));
   await screen.shows(
-    /✓ build +\d+\.\ds\n +└ built/,
+    /✓ build +[\d.]+m?s\n +└ built/,
     /✗ deploy.*\n +└ \[policy\] not on this desktop/,
     "Run 1 finished",
   );
@@ -219,7 +241,7 @@ Deno.test("the side panel agrees with the footer, and waits for 100 columns", as
   await eventually(() => configOf(s).terminal?.showsPanel);
   assert.doesNotMatch(screen.text, /Measured/);
   await screen.resize(100, 30);
-  await screen.shows(/Measured +50k/, /Estimated +\+~\d+ this turn/, /Cache read +30k/, /Output +70/);
+  await screen.shows(/Measured +50,000/, /Estimated +\+~\d+ this turn/, /Cache read +30,000/, /Output +70/);
   const [cost] = /\$[\d.]+$/.exec(screen.rows.at(-1));
   assert.match(screen.text, new RegExp(`Cost +\\${cost}`));
   assert.ok((await s.warrant(["history"])).stdout.includes(cost));

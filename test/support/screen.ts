@@ -32,7 +32,7 @@ export class Screen {
   /** Every byte that was written. */
   raw = "";
   /** Called with each piece of output, as it comes. */
-  onOutput = (_text = "") => {};
+  onOutput = () => {};
 
   constructor(scratch, args = [], { columns = 100, rows = 30, env = {}, program = WARRANT } = {}) {
     this.files = `${scratch.dir}/screen-${crypto.randomUUID()}`;

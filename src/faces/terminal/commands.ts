@@ -29,6 +29,7 @@ type Name = keyof typeof COMMANDS;
 const NAMES = Object.keys(COMMANDS) as Name[];
 const ALIASES = new Map<string, Name>([["context", "panel"], ["cost", "panel"], ["clear", "new"], ["quit", "exit"]]);
 
+const WIDTH_FOR_COLUMNS = 56;
 const KEYS = {
   send: "Enter",
   newLine: "Ctrl+J, Alt+Enter",
@@ -68,7 +69,9 @@ export async function toggleMode(stage: Stage): Promise<void> {
 
 function helpRows(width: number): string[] {
   const row = (name: string, text: string): string[] =>
-    hanging(`  ${paint.accent(padded(name, 19))}`, wrapped(text, width - 21));
+    width < WIDTH_FOR_COLUMNS
+      ? [`  ${paint.accent(name)}`, ...hanging("    ", wrapped(text, width - 4))]
+      : hanging(`  ${paint.accent(padded(name, 19))}`, wrapped(text, width - 21));
   return [
     paint.bold(t("session.commands")),
     ...NAMES.flatMap((name) => row(`/${name}`, t(`slash.${name}`))),

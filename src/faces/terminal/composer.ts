@@ -1,10 +1,10 @@
 // The input, with the commands that complete what is typed.
 import { CURSOR_MARKER, Editor, parseKey, type TUI } from "@earendil-works/pi-tui";
+import { pasted } from "./device.ts";
 import { type Choice, listRows } from "./dialogs.ts";
 import { paint } from "./paint.ts";
 import { fit, hanging } from "./rows.ts";
 
-const MOST_COMPLETIONS = 8;
 /** Up and Down scroll, since the wheel sends them. With any of these they move in the input and its history. */
 const MOVES = /^(?:shift|alt|ctrl)\+(up|down)$/;
 const ARROWS = { up: "\x1b[A", down: "\x1b[B" };
@@ -46,6 +46,12 @@ export class Composer {
     return !this.#isDismissed && /^\/\w*$/.test(text) ? this.complete(text.slice(1).toLowerCase()) : [];
   }
 
+  /** As a paste, so that a long text stays one mark. */
+  restore(text: string): void {
+    this.editor.setText("");
+    this.editor.handleInput(pasted(text));
+  }
+
   press(key: string): void {
     const name = parseKey(key) ?? "";
     const completions = this.#completions();
@@ -66,7 +72,7 @@ export class Composer {
     const [top, ...text] = this.editor.render(Math.max(4, width - 2));
     const bottom = text.pop();
     if (this.isEmpty) text[0] = CURSOR_MARKER + paint.muted(fit(placeholder, width - 2));
-    const limit = Math.max(1, Math.min(MOST_COMPLETIONS, height - text.length - 2));
+    const limit = Math.max(1, height - text.length - 2);
     return [
       ...listRows(this.#completions(), this.#selected, width, limit),
       paint.border("──") + top,

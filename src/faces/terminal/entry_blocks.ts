@@ -2,6 +2,7 @@
 import type { Entry, ProvenClaim, Question, RunEnd, Step } from "../../base/dialogue.ts";
 import { t } from "../../base/language.ts";
 import { type Block, blockOf, Part } from "./block.ts";
+import { argumentsGist, resultGist } from "./gist.ts";
 import { type Brush, paint } from "./paint.ts";
 import { Prose } from "./prose.ts";
 import { amount, duration, fit, hanging, harmlessLine, spinner, spread, wrapped } from "./rows.ts";
@@ -46,11 +47,12 @@ function personBlock(text: string, showsAll: boolean): Block {
   return textBlock(shown.join("\n"), paint.bold, (isFirst) => isFirst ? paint.accent("› ") : "  ");
 }
 
-function outcomeRows({ ms, progress, result = "", denial, images }: Step, width: number, showsAll: boolean): string[] {
+function outcomeRows(step: Step, width: number, showsAll: boolean): string[] {
+  const { ms, progress, result = "", detail, denial, images } = step;
   if (ms === undefined) return progress ? [paint.muted(fit(harmlessLine(progress), width))] : [];
   const text = [
     denial && `[${denial}]`,
-    result.trim(),
+    showsAll ? result.trim() : resultGist(result, detail).trim(),
     images.length > 0 && t("session.images", { count: images.length }),
   ]
     .filter(Boolean).join(" ");
@@ -61,12 +63,18 @@ function outcomeRows({ ms, progress, result = "", denial, images }: Step, width:
   return wrapped(fit(harmlessLine(text), (width - 10) * ROWS_OF_REFUSAL), width, brush);
 }
 
+function timeTaken(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)}ms` : duration(ms);
+}
+
 function stepRows(step: Step, width: number, showsAll: boolean): string[] {
   const mark = step.ms === undefined ? spinner() : step.denial ? paint.warning("✗") : paint.success("✓");
   const agent = step.agent === undefined ? "" : paint.muted(`(${t("face.agent", { agent: step.agent })}) `);
-  const head = `${mark} ${agent}${paint.bold(harmlessLine(step.tool))} ${showsAll ? "" : harmlessLine(step.detail)}`;
+  const detail = showsAll ? "" : harmlessLine(argumentsGist(step.detail));
+  const time = step.ms === undefined ? duration(Date.now() - step.startedAt) : timeTaken(step.ms);
+  const head = `${mark} ${agent}${paint.bold(harmlessLine(step.tool))} ${detail}`;
   return [
-    spread(head, paint.muted(duration(step.ms ?? Date.now() - step.startedAt)), width),
+    spread(head, paint.muted(time), width),
     ...showsAll && step.detail ? hanging("  ", wrapped(step.detail, width - 2)) : [],
     ...hanging(paint.border("  └ "), outcomeRows(step, width - 4, showsAll)),
   ];

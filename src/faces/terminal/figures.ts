@@ -16,10 +16,11 @@ function percentage(share: number): string {
   return share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
 }
 
-function estimatePhrase({ estimated }: Meter): string {
-  return estimated
-    ? t("session.thisTurn", { change: `${estimated < 0 ? "-" : "+"}~${amount(Math.abs(estimated))}` })
-    : "";
+/** With nothing measured, the estimate is of the whole prompt. */
+function estimatePhrase({ estimated, measured }: Meter): string {
+  if (!estimated) return "";
+  const size = `~${amount(Math.abs(estimated))}`;
+  return measured === undefined ? size : t("session.thisTurn", { change: (estimated < 0 ? "-" : "+") + size });
 }
 
 /** A script is named by its path, of which the end says enough. */
@@ -32,11 +33,12 @@ export function footerRow({ provider, model, mode, meter }: State, width: number
   const dot = paint.border(" · ");
   const modeName = (mode === "ask" ? paint.warning : paint.muted)(t(`session.mode.${mode}`));
   const left = modeName + dot + paint.muted(provider && model ? modelName(provider, model) : t("session.noModel"));
-  const size = meter.measured === undefined
-    ? ""
-    : t("session.context", { size: amount(meter.measured) }) + (share === undefined ? "" : ` (${percentage(share)})`);
+  const { measured } = meter;
+  const size = measured === undefined ? estimatePhrase(meter) : amount(measured);
+  const context = size && t("session.context", { size }) + (share === undefined ? "" : ` (${percentage(share)})`);
+  const since = measured === undefined ? "" : estimatePhrase(meter);
   const cost = meter.models.length > 0 ? harmlessLine(meter.cost) : "";
-  const choices = [[size, estimatePhrase(meter), cost], [size, cost], [cost]]
+  const choices = [[context, since, cost], [context, cost], [cost]]
     .map((figures) => figures.filter(Boolean).map(paint.muted).join(dot));
   const room = width - Math.min(visibleWidth(left), width / 2) - 2;
   return spread(left, choices.find((choice) => visibleWidth(choice) <= room) ?? "", width);
@@ -48,9 +50,9 @@ function gauge(share: number, width: number): string {
     paint.border("─".repeat(width - full));
 }
 
-export function panelRows({ meter }: State, width: number): string[] {
+export function panelRows({ meter, language }: State, width: number): string[] {
   const pair = (name: string, value: string | number): string =>
-    spread(paint.muted(name), typeof value === "number" ? amount(value) : harmlessLine(value), width);
+    spread(paint.muted(name), typeof value === "number" ? value.toLocaleString(language) : harmlessLine(value), width);
   const share = shareOf(meter);
   return [
     spread(paint.bold(t("side.context")), share === undefined ? "" : percentage(share), width),

@@ -60,5 +60,5 @@ export function duration(ms: number): string {
 /** 950, 12.3k, 200k, 1M. */
 export function amount(count: number): string {
   const [unit, suffix] = count >= 999_500 ? [1e6, "M"] : count >= 1000 ? [1e3, "k"] : [1, ""];
-  return `${Number((count / unit).toPrecision(3))}${suffix}`;
+  return `${Number((count / unit).toFixed(count / unit < 100 ? 1 : 0))}${suffix}`;
 }

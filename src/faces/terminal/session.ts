@@ -13,6 +13,7 @@ import { type Dialog, Picker, waitingDialog } from "./dialogs.ts";
 import { entryBlock, noticeBlock, questionBlock, type Tone } from "./entry_blocks.ts";
 import { COLUMNS_FOR_PANEL, frameRows, welcomeBlock } from "./frame.ts";
 import type { Size } from "./job.ts";
+import { connect } from "./model_commands.ts";
 import { useTheme } from "./paint.ts";
 import { harmless, SPINNER_MS } from "./rows.ts";
 import type { Stage } from "./stage.ts";
@@ -278,7 +279,12 @@ export class Session implements Stage {
     if (command) return void await command(this, rest.trim());
     if (word !== undefined && !rest.startsWith("/")) {
       this.#hint = t("session.unknownCommand");
-      return this.#composer.editor.setText(text);
+      return this.#composer.restore(text);
+    }
+    if (this.state.whyNotReady && !this.state.provider && !this.state.isBusy) {
+      // The message waits in the input while a model is set up.
+      this.#composer.restore(text);
+      return await connect(this, "");
     }
     this.#transcript.follow();
     try {
@@ -297,7 +303,7 @@ export class Session implements Stage {
   async #recall(): Promise<void> {
     const choices = [...new Set(this.#sent.toReversed())].map((text) => ({ value: text, label: text }));
     const text = await this.show(new Picker({ title: t("session.earlier"), choices }));
-    if (text) this.#composer.editor.setText(text);
+    if (text) this.#composer.restore(text);
   }
 
   /** A refusal is shown, and the session goes on. */
