@@ -429,7 +429,7 @@ Deno.test("commands and history work during a run, which a new model carries on 
   slow.end();
   const done = await chat.ending("c-1");
   assert.deepEqual([done.text, done.stopped_by, model.requests.at(-1).model], ["Carried on.", undefined, other]);
-  assert.deepEqual([done.turns, done.calls], [2, 1]);
+  assert.equal(done.run, 2);
 });
 
 Deno.test("with no desktop it starts the built-in one, and prints a new address at each connection", async () => {
