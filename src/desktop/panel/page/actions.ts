@@ -13,7 +13,7 @@ export interface Command {
 }
 
 /** The commands that the page can describe in its own language, which may not be the runtime's. */
-const DESCRIBED = ["compact", "language", "memory", "model", "resume", "stop"] as const;
+const DESCRIBED = ["compact", "language", "memory", "model", "stop"] as const;
 
 function describe(name: string): string | undefined {
   const word = DESCRIBED.find((known) => name === `/${known}`);
@@ -53,7 +53,7 @@ export function showPast(conversation: Conversation): void {
   change({ pane: { kind: "past", conversation }, aside: undefined });
 }
 
-export function resume(id: number): void {
+export function resume(id: number | string): void {
   send({ t: "command", kind: "resume", text: String(id) });
   showLive();
 }
@@ -74,18 +74,22 @@ export function commands(): Command[] {
     run(text): void {
       if (!kind) stop();
       else if (!text && name === "/model") change({ sheet: { kind: "models" } });
-      else if (!text && name === "/resume") showHistory();
       else command(kind, text);
     },
   }));
   const own: Command[] = [
     { name: "/new", what: t("panel.page.new"), run: startAfresh },
-    { name: "/history", what: t("panel.page.history"), run: showHistory },
+    { name: "/resume", what: t("panel.page.command.resume"), run: (id) => id ? resume(id) : showHistory() },
     { name: "/cost", what: t("panel.page.usage"), run: () => change({ sheet: { kind: "usage" } }) },
     { name: "/export", what: t("panel.page.export"), run: () => change({ sheet: { kind: "export", session: 0 } }) },
     { name: "/connect", what: t("panel.page.command.connect"), run: explainKeys },
+    { name: "/help", what: t("panel.page.command.help"), run: listCommands },
   ];
   return [...offered.filter(({ name }) => !own.some((other) => other.name === name)), ...own];
+}
+
+function listCommands(): void {
+  notice(commands().map(({ name, what }) => `\`${name}\` ${what}`).join("\n"));
 }
 
 function explainKeys(): void {

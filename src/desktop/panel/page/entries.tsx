@@ -35,8 +35,13 @@ export function Thread({ entries, isLive = false, children }: ThreadProps): VNod
     setAway(!place.follows);
   }
 
+  /** What a reader unfolds must not be scrolled out of sight. */
+  function onClick({ target }: Event): void {
+    if ((target as Element).closest("details:not([open]) > summary")) place.follows = false;
+  }
+
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => place.follows && toEnd());
+    const observer = new ResizeObserver(() => place.follows ? toEnd() : onScroll());
     for (const element of [scroller.current!, scroller.current!.firstElementChild!]) observer.observe(element);
     return () => observer.disconnect();
   }, []);
@@ -49,6 +54,7 @@ export function Thread({ entries, isLive = false, children }: ThreadProps): VNod
         class="scroller"
         ref={scroller}
         onScroll={onScroll}
+        onClick={onClick}
         tabIndex={0}
         role="log"
         aria-label={t("panel.page.conversation")}
@@ -117,7 +123,7 @@ function Claim({ claim, by, passed, lines }: ProvenClaim): VNode {
 
 function EndingView({ outcome, reason, run, cost, counts }: Ending): VNode {
   const word = textIfAny(`outcome.${outcome}`);
-  const why = reason === "stopped" ? "" : reason || (counts ? "" : t("panel.page.runtimeLeft"));
+  const why = reason || (counts ? "" : t("panel.page.runtimeLeft"));
   const facts = [
     run && t("panel.page.run", { run: String(run) }),
     counts && t("panel.page.counts", counts),

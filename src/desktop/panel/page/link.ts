@@ -33,6 +33,8 @@ function receive(message: ToPage): void {
     case "seat":
       return change({ seat: message.seat, desktopLanguage: message.language, entries: [] });
     case "room":
+      // A dialog would hide a new prompt, and keep it from being answered.
+      if (message.prompt && message.prompt.id !== state.room.prompt?.id) change({ sheet: undefined });
       return change({ room: message, desktop: "here" });
     case "link":
       return receiveLink(message);

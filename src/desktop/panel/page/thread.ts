@@ -51,7 +51,8 @@ export function entriesOf({ messages }: Message<"transcript">, runningSince?: nu
         since: step.step && step.ms === undefined && step.result === undefined ? since : undefined,
       })),
       ...claims.length > 0 ? [{ kind: "proof" as const, claims }] : [],
-      ...text ? [{ kind, text } as Entry] : [],
+      // Such a note only words its claims, for a panel that cannot draw them.
+      ...text && !(kind === "notice" && claims.length > 0) ? [{ kind, text } as Entry] : [],
     ];
   });
 }
@@ -80,8 +81,9 @@ export function withMessage(
     case "progress":
       return withProgress(entries, message);
     case "done": {
-      const { text, turns, calls, in_toks: input, out_toks: output, stopped_by: reason, cost, run } = message;
-      const outcome = message.outcome || (reason ? "interrupted" : "finished");
+      const { text, turns, calls, in_toks: input, out_toks: output, stopped_by: cause, cost, run } = message;
+      const outcome = message.outcome || (cause ? "interrupted" : "finished");
+      const reason = cause === outcome || cause === "stopped" ? undefined : cause;
       const counts = { turns, calls, input, output };
       return ended(entries, { kind: "ending", outcome, reason, cost, run, counts }, text);
     }
@@ -117,7 +119,8 @@ function settled(entry: Entry): Entry {
 
 function ended(entries: Entry[], ending: Ending, answer = ""): Entry[] {
   // A run that was steered under several ids ends once for each.
-  if (entries.at(-1)?.kind === "ending") return entries;
+  const last = entries.at(-1);
+  if (last?.kind === "ending" && last.outcome === ending.outcome && last.reason === ending.reason) return entries;
   const start = entries.findLastIndex(({ kind }) => kind === "ending") + 1;
   const says = (entry: Entry, text = ""): boolean =>
     entry.kind !== "person" && "text" in entry && entry.text.trim() === text.trim();

@@ -11,14 +11,14 @@ function liveMeter(): Meter | undefined {
 }
 
 function percentFull({ measured, window }: Meter): number | undefined {
-  return measured && window ? Math.ceil(100 * measured / window) : undefined;
+  return measured && window ? Math.round(100 * measured / window) : undefined;
 }
 
 export function UsageButton(): VNode | null {
   const meter = liveMeter();
   if (!meter) return null;
   const percent = percentFull(meter);
-  const size = percent
+  const size = percent !== undefined
     ? t("panel.page.usage.percent", { percent })
     : meter.measured && t("panel.page.usage.size", { tokens: meter.measured });
   return (
@@ -42,7 +42,7 @@ export function Usage(): VNode {
   return (
     <div class="figures">
       <h3>{t("panel.page.usage.context")}</h3>
-      {percent && <progress max={100} value={percent} aria-label={t("panel.page.usage.context")} />}
+      {percent !== undefined && <progress max={100} value={percent} aria-label={t("panel.page.usage.context")} />}
       <dl>
         <Figure name={t("panel.page.usage.measured")} value={measured === undefined ? "—" : count(measured)} />
         <Figure
