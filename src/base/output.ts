@@ -7,7 +7,7 @@ export type Style = keyof typeof STYLES;
 type Stream = typeof Deno.stdout;
 
 let hasReaderLeft = false;
-let listener: ((text: string, style: Style) => void) | undefined;
+let listener: ((text: string, style: Style) => boolean) | undefined;
 
 /** The escape is also valid inside a JSON string, so a JSON line keeps its value. */
 export function printable(text: string): string {
@@ -49,13 +49,12 @@ export function printJson(value: unknown): void {
 
 /** Narration, on stderr. */
 export function narrate(text: string, style: Style = "plain"): void {
-  if (listener && style !== "red") listener(text, style);
-  else writeLine(Deno.stderr, text, style);
+  if (style === "red" || !listener?.(text, style)) writeLine(Deno.stderr, text, style);
 }
 
-/** Gives all narration to `to`, until the result is disposed. Red is the program's last word, and no face outlives it. */
-export function divertNarration(to: (text: string, style: Style) => void): Disposable {
-  listener = to;
+/** Until the result is disposed, narration that `takes` says yes to is not written. Red is the program's last word. */
+export function divertNarration(takes: (text: string, style: Style) => boolean): Disposable {
+  listener = takes;
   return { [Symbol.dispose]: () => listener = undefined };
 }
 

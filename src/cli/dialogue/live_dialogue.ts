@@ -86,10 +86,13 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
     this.#thread.entries.notice(text, tone);
   }
 
-  /** What comes before a run is at work is about its setting, which the next run would tell of again. */
-  narrate(text: string, tone: Tone): void {
-    if (this.#runs.isAtWork) this.notify(text, tone);
-    else this.#thread.noticeOnce(text, tone);
+  /** False leaves it to the log, which is where a room's narration goes. */
+  narrate(text: string, tone: Tone): boolean {
+    // What comes before a run is at work is about its setting, and every run would say it again.
+    const isAboutSetting = !this.#runs.isAtWork && (this.#runs.isBusy || this.asks === "person");
+    if (isAboutSetting && this.#thread.wasTold(text)) return true;
+    if (this.asks === "person") this.notify(text, tone);
+    return this.asks === "person";
   }
 
   news(): Promise<News[]> {

@@ -25,9 +25,7 @@ export async function openDialogue(
 ): Promise<OpenDialogue> {
   await using opening = new AsyncDisposableStack();
   const dialogue = new LiveDialogue(line, compartment, audience);
-  if (audience === "person") {
-    opening.use(divertNarration((text, style) => dialogue.narrate(text, style === "yellow" ? "warning" : "plain")));
-  }
+  opening.use(divertNarration((text, style) => dialogue.narrate(text, style === "yellow" ? "warning" : "plain")));
   await opening.use(dialogue).begin(line.count("resume", 0));
   const held = opening.move();
   return {

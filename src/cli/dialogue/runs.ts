@@ -175,8 +175,7 @@ export class Runs {
         },
         live(event): void {
           const isUsual = event.kind === "notice" && (!run.isAtWork || event.text === t("run.noEvents"));
-          if (isUsual) thread.noticeOnce(event.text, "warning");
-          else thread.entries.live(event);
+          if (!isUsual || !thread.wasTold(event.text)) thread.entries.live(event);
         },
       },
       ask: (text, signal = withdrawn) =>

@@ -89,7 +89,11 @@ export class Setup {
 
   #stampNow(): string {
     const { ino, size, mode, mtime, ctime } = infoOf(configPath(this.home)) ?? {};
-    return JSON.stringify([ino, size, mode, mtime, ctime, droppedKeyFiles(this.home)]);
+    try {
+      return JSON.stringify([ino, size, mode, mtime, ctime, droppedKeyFiles(this.home)]);
+    } catch {
+      return ""; // The home cannot be read, and `refresh` says so.
+    }
   }
 
   async #lookForOllama(): Promise<void> {

@@ -33,10 +33,9 @@ export class Thread {
     }
   }
 
-  /** For what every run would say again. */
-  noticeOnce(text: string, tone: "plain" | "warning"): void {
-    if (!this.#toldOnce.has(text)) this.entries.notice(text, tone);
-    this.#toldOnce.add(text);
+  /** For what every run would say again. False only the first time. */
+  wasTold(text: string): boolean {
+    return this.#toldOnce.size === this.#toldOnce.add(text).size;
   }
 
   /** Those that no request will hold again. The trail has them, and a long conversation would fill the memory. */
