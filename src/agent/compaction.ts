@@ -64,7 +64,7 @@ export function foldPreview(conversation: Conversation, window: number | undefin
   const record = JSON.stringify(foldOf(conversation.progress, budgetOfAskedFold(conversation, window)));
   const kept = [...conversation.briefing.values(), conversation.described.at(-1)?.text, INTRODUCTION, record].join("");
   const saved = conversation.lengths.length - fixedLength(conversation) - kept.length;
-  return saved > 0 ? Math.round(estimatedTokens(conversation) - saved * tokensPerCharacter(conversation)) : undefined;
+  return saved > 0 ? Math.round(estimatedTokens(conversation) * (1 - saved / conversation.lengths.length)) : undefined;
 }
 
 function budgetOfAskedFold(conversation: Conversation, window: number = ASSUMED_WINDOW): number {

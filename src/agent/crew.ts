@@ -122,10 +122,11 @@ export class Crew {
     const idle = hidesTools ? [] : this.#limits.idlePatterns(entries.map(({ tool }) => tool));
     if (idle.length > 0) this.run.notice(t("run.idleRules", { patterns: idle.join(", ") }));
     await this.#brief(goal);
-    this.#desk?.listen();
+    const opening = this.#desk?.listen();
     const ending = await workGoal(this.run.main, this.provider, this.#calls, {
       signoff: this.#signoff,
       steering: this.#steering(),
+      opening,
     });
     await Promise.all([
       this.#desk?.leave(),

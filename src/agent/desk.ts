@@ -33,9 +33,9 @@ export class Desk {
     session.onClose = (reason) => run.stop("failed", t("run.disconnected", { reason }));
   }
 
-  /** Subscribes to the desktop's events. Only calls wait for that, so it overlaps the first request to the model. */
-  listen(): void {
-    this.#listening = this.#controls.listen().then((hears) => {
+  /** Subscribes to the desktop's events. It overlaps the first request to the model. */
+  listen(): Promise<void> {
+    return this.#listening = this.#controls.listen().then((hears) => {
       if (!hears && !this.run.signal.aborted) this.run.notice(t("run.noEvents"));
     });
   }

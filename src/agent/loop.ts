@@ -25,6 +25,8 @@ const NUDGES = {
 interface Oversight {
   signoff?: Signoff;
   steering?: Steering;
+  /** The run's own first calls. A turn is recorded after them, so that the same work gives the same record. */
+  opening?: Promise<void>;
 }
 
 /** Never throws: every way that the work can end is an ending. */
@@ -37,7 +39,7 @@ async function takeTurns(
   agent: Agent,
   provider: Provider,
   calls: Calls,
-  { signoff, steering }: Oversight,
+  { signoff, steering, opening }: Oversight,
 ): Promise<Ending> {
   const repeats = new Repeats(agent);
   let nudges = 0;
@@ -47,6 +49,7 @@ async function takeTurns(
     steering?.beforeTurn();
     const turn = agent.run.nextTurn();
     const reply = await askModel(agent, provider);
+    await opening;
     agent.record({ kind: "turn", turn, reply });
     // Some servers say `stop` after making calls, so calls count for more than the stop reason.
     const made = await calls.perform(agent, reply);

@@ -64,6 +64,8 @@ export const TEXT_FACE: Face = {
       case "ended":
         if (event.answer?.trim()) print(event.answer.trimEnd());
         if (event.reason) say(event.reason, "red");
+        // A script would start again from its first call.
+        if (event.reason && bill.summary!.provider !== "script") say(t("face.carryOn", { run }), "dim");
         return say(endPhrase(run, bill), "dim");
     }
   },
