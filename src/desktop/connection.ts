@@ -13,7 +13,7 @@ import { VERSION } from "../base/version.ts";
 import { onAbort } from "../base/waiting.ts";
 import { admit, listedTools } from "./gate.ts";
 import { type Call, Picture, ToolError } from "./tool.ts";
-import { TOOLS } from "./tools/catalogue.ts";
+import { availableTools } from "./tools/catalogue.ts";
 
 const SERVER_INFO = { name: "warrant-desktop", version: VERSION };
 const MAX_LINE = 16 << 20;
@@ -92,7 +92,7 @@ export class Connection {
           serverInfo: SERVER_INFO,
           _meta: {
             [KEYS.connectionId]: this.id,
-            [KEYS.catalogue]: { tools: TOOLS.size },
+            [KEYS.catalogue]: { tools: availableTools().length },
             [KEYS.settings]: this.shared.desktop.settings,
           },
         };

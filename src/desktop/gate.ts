@@ -1,11 +1,18 @@
 // The checks on a call, in the protocol's order: existence, policy, arguments, controls, approval.
 import { parseShape } from "../base/shape.ts";
 import type { Narrowing } from "../base/narrowing.ts";
+import type { Need } from "./needs.ts";
 import type { Room } from "./room.ts";
 import { type DesktopTool, SPEAKS, ToolError } from "./tool.ts";
-import { TOOLS } from "./tools/catalogue.ts";
+import { availableTools, isAvailable, TOOLS } from "./tools/catalogue.ts";
 
 const APPROVAL_MS = 60_000;
+const TO_INSTALL: Record<Need, string> = {
+  accessibility: "at-spi2-core and dbus",
+  browser: "Chromium or Chrome",
+  ocr: "tesseract-ocr",
+  recording: "ffmpeg",
+};
 
 export interface Admitted {
   tool: DesktopTool;
@@ -16,7 +23,7 @@ export interface Admitted {
 }
 
 export function listedTools(narrowing: Narrowing): object[] {
-  return [...TOOLS.values()].filter((tool) => verdictOn(tool, narrowing) !== "refuse").map(({ listing }) => listing);
+  return availableTools().filter((tool) => verdictOn(tool, narrowing) !== "refuse").map(({ listing }) => listing);
 }
 
 /** Throws the refusal, with its denial kind. */
@@ -29,6 +36,10 @@ export async function admit(
 ): Promise<Admitted> {
   const tool = TOOLS.get(name);
   if (!tool) throw new ToolError(`There is no tool named ${JSON.stringify(name)}.`, "unknown_tool");
+  if (!isAvailable(tool)) {
+    const missing = `${name} needs ${TO_INSTALL[tool.needs!]}, which this machine lacks.`;
+    throw new ToolError(`${missing} Its owner can install that: \`warrant doctor\` says how.`, "unknown_tool");
+  }
   const parsed = tool.shape.safeParse(given);
   const hasSideEffect = parsed.success && Boolean(tool.changes?.(parsed.data));
   const verdict = verdictOn(tool, narrowing, hasSideEffect);

@@ -1,3 +1,4 @@
+import { programFor } from "../needs.ts";
 import type { DesktopTool } from "../tool.ts";
 import { WIDGET_TOOLS } from "./widgets.ts";
 import { BROWSER_TOOLS } from "./browser.ts";
@@ -13,6 +14,7 @@ import { SCREEN_TOOLS } from "./screen.ts";
 import { WAITING_TOOLS } from "./waiting.ts";
 import { WINDOW_TOOLS } from "./windows.ts";
 
+/** Every tool, whether or not this machine can run it. */
 export const TOOLS: ReadonlyMap<string, DesktopTool> = new Map(
   [
     SCREEN_TOOLS,
@@ -31,3 +33,11 @@ export const TOOLS: ReadonlyMap<string, DesktopTool> = new Map(
   ].flat()
     .map((tool) => [tool.name, tool]),
 );
+
+export function isAvailable({ needs }: DesktopTool): boolean {
+  return !needs || programFor(needs) !== undefined;
+}
+
+export function availableTools(): DesktopTool[] {
+  return [...TOOLS.values()].filter(isAvailable);
+}
