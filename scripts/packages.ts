@@ -1,8 +1,16 @@
 // Installs the Debian packages that a task needs. The product itself never does.
+import { findPrograms } from "../src/desktop/system/installed.ts";
 import { exists, findProgram, mustRun } from "./project.ts";
 
 /** Each package, and a program or file that shows it is there. */
 export type Packages = Record<string, string>;
+
+/** Left out where the machine has a browser of another name, and on Ubuntu, whose package is a snap. */
+const BROWSER: Packages = findPrograms().browser || isUbuntu() ? {} : { chromium: "chromium" };
+
+function isUbuntu(): boolean {
+  return exists("/etc/os-release") && /^ID=ubuntu$/m.test(Deno.readTextFileSync("/etc/os-release"));
+}
 
 export const DESKTOP_PACKAGES: Packages = {
   bubblewrap: "bwrap",
@@ -12,6 +20,15 @@ export const DESKTOP_PACKAGES: Packages = {
   tmux: "tmux",
   "fonts-dejavu-core": "/usr/share/fonts/truetype/dejavu/DejaVuSansMono.ttf",
   "xfonts-base": "/usr/share/fonts/X11/misc/fonts.alias",
+  "at-spi2-core": "/usr/libexec/at-spi2-registryd",
+  "dbus-daemon": "dbus-daemon",
+  tint2: "tint2",
+  mousepad: "mousepad",
+  pcmanfm: "pcmanfm",
+  "librsvg2-common": "/usr/share/doc/librsvg2-common/copyright",
+  "tesseract-ocr": "tesseract",
+  ffmpeg: "ffmpeg",
+  ...BROWSER,
 };
 
 /** Tests isolate themselves with the first two, get a terminal from the third, look at the screen, and use the rest. */
@@ -24,7 +41,9 @@ export const TEST_PACKAGES: Packages = {
   procps: "pkill",
   git: "git",
   openssl: "openssl",
-  chromium: "chromium",
+  zenity: "zenity",
+  xclip: "xclip",
+  "x11-xkb-utils": "setxkbmap",
 };
 
 /** Whether all are there afterwards. */

@@ -1,13 +1,22 @@
-// SKELETON (system). The programs that some tools need, and whether this machine has them.
+// The programs that some tools need, and whether this machine has them.
 
 export type Need = "accessibility" | "browser" | "ocr" | "recording";
+/** The path of the program that meets each need, as the sandbox sees it. */
+export type Found = Partial<Record<Need, string>>;
 
-/** The path of the program that meets a need, as the sandbox sees it. Undefined when it is missing. */
+let found: Found = {
+  accessibility: "/usr/libexec/at-spi2-registryd",
+  browser: "/usr/bin/chromium",
+  ocr: "/usr/bin/tesseract",
+  recording: "/usr/bin/ffmpeg",
+};
+
+/** The server cannot look for itself, so its monitor does, once. */
+export function usePrograms(programs: Found): void {
+  found = programs;
+}
+
+/** Undefined when it is missing. */
 export function programFor(need: Need): string | undefined {
-  return {
-    accessibility: "/usr/libexec/at-spi2-registryd",
-    browser: "/usr/bin/chromium",
-    ocr: "/usr/bin/tesseract",
-    recording: "/usr/bin/ffmpeg",
-  }[need];
+  return found[need];
 }
