@@ -10,16 +10,17 @@ export async function prepareSuite(): Promise<void> {
   await mustRun([Deno.execPath(), "task", "--quiet", "build"]);
 }
 
-/** Runs Deno in the isolation that tests and benchmarks need. */
-export async function runIsolated(denoArgs: string[], env: Record<string, string> = {}): Promise<void> {
+/** The variables that tests and benchmarks go by. */
+export async function suiteEnvironment(): Promise<Record<string, string>> {
   const colour: Record<string, string> = Deno.stderr.isTerminal() ? {} : { NO_COLOR: "1" };
   const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).output();
   const { denoDir } = JSON.parse(new TextDecoder().decode(stdout));
-  const WARRANT_BIN = resolve(Deno.env.get("WARRANT_BIN") ?? `${DIST}/warrant`);
-  await mustRun(
-    isolated([Deno.execPath(), ...denoArgs], { WARRANT_BIN, DENO_DIR: denoDir, ...colour, ...env }),
-    "stdout",
-  );
+  return { WARRANT_BIN: resolve(Deno.env.get("WARRANT_BIN") ?? `${DIST}/warrant`), DENO_DIR: denoDir, ...colour };
+}
+
+/** Runs Deno in the isolation that tests and benchmarks need. */
+export async function runIsolated(denoArgs: string[], env: Record<string, string> = {}): Promise<void> {
+  await mustRun(isolated([Deno.execPath(), ...denoArgs], { ...await suiteEnvironment(), ...env }), "stdout");
 }
 
 export function runTests(args: string[], env?: Record<string, string>): Promise<void> {

@@ -1,12 +1,15 @@
 // Fixed turns from a file, in place of a model.
 import * as z from "zod/mini";
+import { failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
+import { isRecord } from "../base/shape.ts";
 import { readUserJson } from "../base/user_json.ts";
 import { outputOf } from "../mcp/outcome.ts";
-import type { Provider, ProviderChoice, Reply, Request } from "./provider.ts";
+import type { Message, Provider, ProviderChoice, Reply, Request } from "./provider.ts";
 import { NO_TOKENS } from "./usage.ts";
 
 const MAX_BYTES = 16 << 20;
+const FIND = /\{\{(find|number):(.+?)\}\}(?!\})/gs;
 
 /** Strict, so that a misspelt key is an error and not a turn that does nothing. */
 const Script = z.array(z.strictObject({
@@ -19,6 +22,25 @@ const Script = z.array(z.strictObject({
 
 export function requestBody({ system, tools, messages }: Request): object {
   return { system, tools, messages };
+}
+
+/** What a pattern's first group, or else the whole of it, matches in the newest result where it matches. */
+function found(pattern: string, messages: Message[]): string {
+  for (const message of messages.toReversed()) {
+    const match = message.role === "tool" && new RegExp(pattern, "m").exec(outputOf(message.content));
+    if (match) return match[1] ?? match[0];
+  }
+  throw failure("script.notFound", { pattern });
+}
+
+function withFinds(value: unknown, messages: Message[]): unknown {
+  if (Array.isArray(value)) return value.map((item) => withFinds(item, messages));
+  if (isRecord(value)) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withFinds(item, messages)]));
+  }
+  if (typeof value !== "string") return value;
+  const text = value.replace(FIND, (_, _kind, pattern) => found(pattern, messages));
+  return value.startsWith("{{number:") && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
 }
 
 export function open({ name, model, context }: ProviderChoice): Provider {
@@ -39,9 +61,10 @@ export function open({ name, model, context }: ProviderChoice): Provider {
         calls: calls.map(({ name, arguments: given = {} }, index) => ({
           id: `script_${messages.length}_${index}`,
           name,
-          arguments: name === "finish" && typeof given.answer === "string"
-            ? { ...given, answer: filled(given.answer) }
-            : given,
+          arguments: {
+            ...withFinds(given, messages) as object,
+            ...name === "finish" && typeof given.answer === "string" && { answer: filled(given.answer) },
+          },
         })),
         stop: "end",
         usage: NO_TOKENS,

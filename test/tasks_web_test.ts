@@ -1,0 +1,3 @@
+import { testReferenceScripts } from "./support/tasks.ts";
+
+testReferenceScripts("web");
