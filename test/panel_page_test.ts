@@ -158,11 +158,13 @@ Deno.test("the page, with a stand-in runtime", async (test) => {
       { t: "progress", kind: "proof", claims: [{ claim: markup, by: "user", passed: false, lines: [markup] }] },
       { t: "delta", text: `${markup}\n\n[run](javascript:void(0)) ![see](${picture}) [bank](https://other.invalid/a)` },
       { t: "delta", text: ">".repeat(20_000) },
+      { t: "delta", text: `**unread** ${"*a ".repeat(10_000)}` },
       { t: "done" },
     );
     await panel.shows("Finished", ".ending");
     for (const place of [".person", ".step", ".claim", ".agent", ".chat h2"]) await panel.shows(markup, place);
     await panel.shows("ls \\u{202e}gpj.sh", ".step");
+    await panel.shows("**unread** *a", ".agent");
     await panel.shows("policy", ".step .tag");
     await panel.shows("Not proven by your check", ".claim");
     assert.deepEqual(await panel.texts("body :is(img, script)"), []);

@@ -5,13 +5,22 @@ import { useState } from "preact/hooks";
 import { IconButton } from "./icons.tsx";
 import { t } from "./texts.ts";
 
-/** Some markdown takes quadratic time to read. */
+/** Some markdown takes quadratic time to read, and a page that is frozen cannot take the controls. */
 const MAX_MARKDOWN = 32_000;
+const MAX_MARKS_IN_PARAGRAPH = 200;
 const COPIED_MS = 1500;
+
+class BoundedLexer extends Lexer {
+  override inlineTokens(text: string, tokens: Token[] = []): Token[] {
+    if ((text.match(/[*_~[]/g)?.length ?? 0) <= MAX_MARKS_IN_PARAGRAPH) return super.inlineTokens(text, tokens);
+    tokens.push({ type: "text", raw: text, text });
+    return tokens;
+  }
+}
 
 export function Markdown({ text }: { text: string }): VNode {
   try {
-    if (text.length <= MAX_MARKDOWN) return <>{drawAll(Lexer.lex(text, { gfm: true, breaks: true }))}</>;
+    if (text.length <= MAX_MARKDOWN) return <>{drawAll(new BoundedLexer({ gfm: true, breaks: true }).lex(text))}</>;
   } catch {
     // It is nested too deeply.
   }

@@ -29,8 +29,12 @@ function fieldsOf(text: string): string[] {
 
 export function StepView({ step }: { step: Step }): VNode {
   const { tool, detail = "", since, progress, result = "", denial, ms, images = [] } = step;
-  const given = unhidden(fieldsOf(detail).join("\n"));
-  const latest = since === undefined ? fieldsOf(result).join(" · ") : progress;
+  const fields = fieldsOf(detail);
+  const given = unhidden(fields.join("\n"));
+  // The closed row has little room: a lone text needs no name, and a result need not repeat its arguments.
+  const gist = fields.length === 1 ? given.replace(/^\w+: (?=\D)/, "") : given.replaceAll("\n", " · ");
+  const news = fieldsOf(result).filter((field) => !fields.includes(field));
+  const latest = since === undefined ? news.join(" · ") : progress;
   const icon = since !== undefined ? "spinner" : denial ? "warning" : step.result === undefined ? "dot" : "check";
   return (
     <div class={denial ? "step refused" : "step"}>
@@ -38,7 +42,7 @@ export function StepView({ step }: { step: Step }): VNode {
         <summary>
           <Icon name={icon} />
           <span class="call">
-            <b>{unhidden(tool)}</b> {oneLine(given.replaceAll("\n", " · "), PREVIEW)}
+            <b>{unhidden(tool)}</b> {oneLine(gist, PREVIEW)}
           </span>
           <span class="time">{since !== undefined ? <Elapsed since={since} /> : ms !== undefined && duration(ms)}</span>
           {(latest || denial) && (
