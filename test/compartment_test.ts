@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import policy from "../policy/compartments.json" with { type: "json" };
+import { connect } from "./support/desktop.ts";
 import { FakeOllama } from "./support/fake_ollama.ts";
 import { FakeServer } from "./support/fake_server.ts";
 import { exists, PROJECT, Scratch } from "./support/scratch.ts";
@@ -17,13 +18,16 @@ function buildWith(s, worker, code) {
   return { wrap: ["sh"], program: s.file("copy/warrant", Deno.readTextFileSync(`${PROJECT}/dist/warrant`)) };
 }
 
-/** Tries each of `attempts` inside a Worker, and gives "allowed" or the error's name for each. */
-async function probe(s, worker, args, attempts) {
+/** A build that tries each of `attempts` inside a Worker, and prints "allowed" or the error's name for each. */
+function probingBuild(s, worker, attempts) {
   const tries = Object.entries(attempts).map(([name, code]) =>
     `["${name}", await (async () => ${code})().then(() => "allowed", (e) => e.name)]`
   );
-  const build = buildWith(s, worker, `console.log(JSON.stringify(Object.fromEntries([${tries}])))`);
-  const { stdout, stderr } = await s.warrant(args, build);
+  return buildWith(s, worker, `console.log(JSON.stringify(Object.fromEntries([${tries}])))`);
+}
+
+async function probe(s, worker, args, attempts) {
+  const { stdout, stderr } = await s.warrant(args, probingBuild(s, worker, attempts));
   assert(stdout.startsWith("{"), stderr);
   return JSON.parse(stdout.split("\n")[0]);
 }
@@ -73,6 +77,26 @@ Deno.test("the hub's listener has its address, and can neither read the store no
     `postMessage({ kind: "request", name: "approve", payload: ["AAAA"] })`,
   );
   assert.match((await other.warrant(args, build)).stderr, /does not grant/);
+});
+
+Deno.test("the desktop's proxy has the network, and none of the desktop's other sockets or files", async () => {
+  await using s = new Scratch();
+  const dial = (name) => `(await Deno.connect({ transport: "unix", path: "${s.home}/run/${name}" })).close()`;
+  const attempts = {
+    network: `(await Deno.connect({ hostname: "127.0.0.1", port: ${new FakeOllama(s, []).server.addr.port} })).close()`,
+    ...Object.fromEntries(["mcp.sock", "own.sock", "pan.sock", "rfb.sock", "x/X0"].map((name) => [name, dial(name)])),
+    config: `Deno.readTextFile("${s.config({})}")`,
+    log: `Deno.writeTextFile("${s.home}/desktop/hosts-allowed.jsonl", "")`,
+    program: `new Deno.Command("/usr/bin/true").output()`,
+  };
+  const build = probingBuild(s, "proxy", attempts);
+  await using running = s.spawn(["desktop"], build);
+  await running.prints("is ready");
+  const desktop = await connect(s);
+  assert.match(await desktop.output("exec 3<>/dev/tcp/127.0.0.1/3128; cat <&3"), /502 .*restart the desktop/);
+  await running.prints("}");
+  assert.deepEqual(JSON.parse(running.stdout.split("\n")[1]), allRefusedBut(attempts, "network"));
+  assert.equal((await desktop.sh("rm /run/warrant/assets/d || ln -s / /run/warrant/assets/p")).exit_code, 1);
 });
 
 Deno.test("a reader reads Warrant's home, and nothing else", async () => {

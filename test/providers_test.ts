@@ -53,10 +53,14 @@ Deno.test("--offline refuses whatever would leave the machine, before anything i
   assert.match(events.find(({ kind }) => kind === "notice").text, /may be online/);
 });
 
-Deno.test("a run on a local model says that the built-in desktop is offline", async () => {
+Deno.test("a run on a local model says whether the built-in desktop is offline", async () => {
   await using s = new Scratch();
-  const model = new FakeOllama(s, ["done"]);
-  assert.match((await s.warrant(["run", "goal"], { env: model.env })).stderr, /the desktop is offline/);
+  const model = new FakeOllama(s, ["done", "done"]);
+  const run = async (...flags) => (await s.warrant(["run", "goal", ...flags], { env: model.env })).stderr;
+  assert.match(await run(), /desktop is online.*--offline/);
+  await s.warrant(["desktop", "stop"]);
+  assert.match(await run("--offline"), /the desktop is offline/);
+  assert.deepEqual(model.requests.map((request) => JSON.stringify(request).includes("has no network")), [false, true]);
 });
 
 Deno.test("a compatible server from the config is not sent OpenAI's key, and its quirks are taken", async () => {

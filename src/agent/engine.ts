@@ -1,5 +1,5 @@
 // The engine's Worker: opens the provider and the servers that it was granted, and works one goal.
-import { checkSameSettings, type DesktopSettings } from "../base/desktop_protocol.ts";
+import { checkSameSettings, type DesktopSettings, sharesFolders } from "../base/desktop_protocol.ts";
 import { Failure, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { onAbort } from "../base/waiting.ts";
@@ -63,7 +63,8 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     parent: resumed?.run,
   });
   if (session && !provider.remoteHost && job.choice.url && KINDS[job.choice.name].type === "local") {
-    run.notice(t(session.settings ? "run.localAndOffline" : "run.localAndOnline"));
+    const builtIn = job.settings.offline ? "run.localAndOffline" : "run.localAndProxied";
+    run.notice(t(session.settings ? builtIn : "run.localAndOnline"));
   }
   return await crew.work(goal);
 });
@@ -85,7 +86,7 @@ async function openDesktop(
 ): Promise<Session> {
   const session = await Session.open(socket, { id: task, goal }, run.signal);
   if (session.settings) checkSameSettings(settings, session.settings);
-  else if (settings.roots.length + settings.reads.length > 0) throw failure("desktop.cannotShare");
+  else if (sharesFolders(settings)) throw failure("desktop.cannotShare");
   if (session.isDesktop && heldBy) throw new Failure(heldBy);
   const isNarrowed = rules.level !== "full" || rules.deny.length > 0;
   if (isNarrowed && !await session.narrow(rules.level, rules.deny)) run.notice(t("run.localLimits"));

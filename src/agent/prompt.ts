@@ -45,6 +45,10 @@ command, and otherwise with no calls.`;
 const DESKTOP = `You share a Linux desktop with people who may watch and take over. Warrant asks for the controls and \
 gives them back for you. Prefer commands and text tools to pixels. Use the terminal tools when the work should be seen.`;
 
+const OFFLINE = "It has no network.";
+const ONLINE = `It reaches the public internet through an HTTP proxy. A refused host gives 403, and curl -v shows why: \
+tell your owner.`;
+
 const BLIND = "You cannot see images.";
 export const NO_VISION = `${BLIND} Use text tools, such as desktop_state and terminal_read.`;
 
@@ -105,9 +109,10 @@ function guardedText({ tier, roots }: Guarded): string {
     `and only within these folders, with credential files hidden: ${JSON.stringify(roots)}.`;
 }
 
-function sandboxText({ roots, reads }: DesktopSettings): string {
-  const sandbox = "The desktop is a sandbox with no network and no root. Its home lasts between runs.";
+function sandboxText({ roots, reads, offline }: DesktopSettings): string {
+  const sandbox = `The desktop is a sandbox with no root. Its home lasts between runs. ${offline ? OFFLINE : ONLINE}`;
   if (roots.length + reads.length === 0) return `${sandbox} It has none of the owner's files.`;
   return `${sandbox} Of the owner's files it has only these folders, with credential files hidden and .git read-only. ` +
-    `Writable: ${JSON.stringify(roots)}. Read-only: ${JSON.stringify(reads)}.`;
+    `Writable: ${JSON.stringify(roots)}. Read-only: ${JSON.stringify(reads)}.` +
+    (offline ? "" : " A new host may wait a minute for a person's yes.");
 }

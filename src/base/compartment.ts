@@ -44,7 +44,16 @@ export class Compartment {
   /** Gives up what was needed only to get started. Workers that already run keep their grants. */
   settle(hostsPrograms = false, holdsGuard = false): void {
     const { keeps = [], keepsWithPrograms = [], keepsWithGuard = [] } = this.#grant;
-    const kept = [...keeps, ...hostsPrograms ? keepsWithPrograms : [], ...holdsGuard ? keepsWithGuard : []];
+    this.#keepOnly([...keeps, ...hostsPrograms ? keepsWithPrograms : [], ...holdsGuard ? keepsWithGuard : []]);
+  }
+
+  /** A Worker gets only what its monitor still holds. Call `settle` once that one has started. */
+  settleButForWorker(): void {
+    const { keeps = [], keepsForWorker = [] } = this.#grant;
+    this.#keepOnly([...keeps, ...keepsForWorker]);
+  }
+
+  #keepOnly(kept: string[]): void {
     for (const name of CLASSES) {
       if (!kept.includes(name)) Deno.permissions.revokeSync({ name });
     }

@@ -1,4 +1,6 @@
 import * as z from "zod/mini";
+import { parsePattern } from "./host_pattern.ts";
+import { t } from "./language.ts";
 import { LEVELS, TOOL_PATTERN } from "./narrowing.ts";
 import { Secret } from "./secret.ts";
 import { isRecord } from "./shape.ts";
@@ -26,6 +28,12 @@ const Rules = z.lazy(() => {
   return z.strictObject({ policy: z.optional(z.enum(LEVELS)), allow: Patterns, ask: Patterns, deny: Patterns });
 });
 
+/** Strict for the same reason. */
+const NetworkRules = z.lazy(() => {
+  const Hosts = z.optional(z.array(z.string().check(z.refine(parsePattern, { error: () => t("network.notAHost") }))));
+  return z.strictObject({ allow: Hosts, allowPrivate: Hosts, listedOnly: z.optional(z.boolean()) });
+});
+
 const ConfigShape = z.looseObject({
   language: Text,
   provider: Text,
@@ -34,6 +42,7 @@ const ConfigShape = z.looseObject({
   terminal: z.optional(z.lazy(() => z.looseObject({ showsPanel: z.optional(z.boolean()), theme: Text }))),
   providers: z.optional(z.record(z.string(), ProviderSettings)),
   rules: z.optional(Rules),
+  desktop: z.optional(z.lazy(() => z.strictObject({ network: z.optional(NetworkRules) }))),
   // Checked by the commands that use them.
   controller: z.optional(z.unknown()),
   ledger: z.optional(z.unknown()),
@@ -42,6 +51,7 @@ const ConfigShape = z.looseObject({
 });
 
 export type Config = z.infer<typeof ConfigShape>;
+export type NetworkRules = z.infer<typeof NetworkRules>;
 
 export function parseConfig(path: string): Config {
   return readUserJson(path, ConfigShape, MAX_CONFIG_BYTES, (value) => withoutBlanks(value ?? {}));

@@ -25,6 +25,10 @@ export interface DesktopSettings {
   offline: boolean;
 }
 
+export function sharesFolders({ roots, reads }: DesktopSettings): boolean {
+  return roots.length + reads.length > 0;
+}
+
 /** The flags that ask for `settings`. */
 export function settingsFlags({ roots, reads, offline }: DesktopSettings): string[] {
   return [

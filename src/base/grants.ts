@@ -13,6 +13,8 @@ export interface Grant extends Partial<Record<PermissionClass, string[]>> {
   keepsWithPrograms?: string[];
   /** And those that it holds as well while, having no desktop, it guards this machine itself. */
   keepsWithGuard?: string[];
+  /** And those that it holds as well until it has started a Worker that waits for its first use. */
+  keepsForWorker?: string[];
 }
 
 export type CommandName = keyof typeof policy.commands;
@@ -49,7 +51,7 @@ export function denoFlags(): string[] {
   return [...allowed, "--deny-ffi", "--deny-import", "--no-prompt", "--unstable-worker-options"];
 }
 
-/** A Worker's row with its placeholders filled in. A class that comes out empty is denied. */
+/** A Worker's row with its placeholders filled in. A class that comes out empty is denied, and `*` is all of it. */
 export function workerPermissions(name: WorkerName, bindings: Bindings): Deno.PermissionOptionsObject {
   const fill = (entry: string): string[] => {
     const [prefix, placeholder] = entry.split("$");
@@ -57,7 +59,7 @@ export function workerPermissions(name: WorkerName, bindings: Bindings): Deno.Pe
   };
   const classes = CLASSES.map((kind) => {
     const entries = WORKER_GRANTS[name][kind]?.flatMap(fill) ?? [];
-    return [kind, entries.length > 0 && entries];
+    return [kind, entries.includes("*") || (entries.length > 0 && entries)];
   });
   return { ...Object.fromEntries(classes), ffi: false, import: false };
 }

@@ -1,4 +1,5 @@
 import type { Compartment } from "../base/compartment.ts";
+import { readConfig } from "../base/config.ts";
 import { checkSameSettings, settingsPhrase } from "../base/desktop_protocol.ts";
 import { EXIT, failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
@@ -13,21 +14,23 @@ import { lockUnlessAnswering, superviseDesktop, tidyUp } from "../desktop/superv
 import { kindOf } from "../guard/roots.ts";
 import { type CommandLine, type FlagName, usageError } from "./flags.ts";
 import { joinRoom } from "./join.ts";
+import { showNetworkLog } from "./network_log.ts";
 import { settingsFrom } from "./shared_folders.ts";
 
 const STARTING_FLAGS: FlagName[] = ["root", "read", "offline", "idle"];
 
-type Action = (home: string, line: CommandLine, compartment: Compartment) => Promise<number | void>;
+type Action = (home: string, line: CommandLine, compartment: Compartment) => Promise<number | void> | void;
 
 const ACTIONS = new Map<string | undefined, [Action, FlagName[]]>([
   [undefined, [serve, STARTING_FLAGS]],
   ["start", [start, STARTING_FLAGS]],
   ["stop", [stop, []]],
   ["status", [status, ["json"]]],
+  ["log", [showNetworkLog, ["limit", "json"]]],
   ["join", [join, ["take"]]],
 ]);
 
-export function main(line: CommandLine, compartment: Compartment): Promise<number | void> {
+export function main(line: CommandLine, compartment: Compartment): ReturnType<Action> {
   line.endsAfter(1);
   const [word] = line.words;
   const [action, flags] = ACTIONS.get(word) ?? [];
@@ -38,6 +41,8 @@ export function main(line: CommandLine, compartment: Compartment): Promise<numbe
 
 async function serve(home: string, line: CommandLine, compartment: Compartment): Promise<void> {
   const idleSeconds = line.count("idle", 1);
+  // A fault in the network's rules is told now, and not at the first connection.
+  await readConfig(home);
   await superviseDesktop(compartment, {
     home,
     settings: await settingsFrom(line, home),

@@ -20,7 +20,7 @@ export function grantsAsText(): string {
 }
 
 function describe([name, grant]: [string, Grant]): string {
-  const rows = [...CLASSES, ...["workers", "keeps", "keepsWithPrograms", "keepsWithGuard"] as const]
+  const rows = [...CLASSES, ...["workers", "keeps", "keepsWithPrograms", "keepsWithGuard", "keepsForWorker"] as const]
     .flatMap((kind) => grant[kind] ? [["", "", kind, grant[kind].join(" ")]] : []);
   return `  ${name}: ${grant.reason}\n${table(rows) || `    ${t("policy.nothing")}`}`;
 }

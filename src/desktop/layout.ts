@@ -13,7 +13,8 @@ export const INSIDE = {
   stewardSocket: "/tmp/.X11-unix/s",
   vncSocket: "/tmp/.X11-unix/v",
   busSocket: "/tmp/.X11-unix/a",
-  proxySocket: "/tmp/.X11-unix/p",
+  proxySocket: "/run/warrant/assets/p",
+  doorbellSocket: "/run/warrant/assets/d",
 };
 
 export const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
@@ -30,8 +31,9 @@ export interface Sockets {
   /** The same two for the accessibility bus. */
   busInside: string;
   bus: string;
-  /** The sandbox's only way out. */
+  /** The sandbox's only way out, and where it asks for that to be opened. Both are read-only to it. */
   proxy: string;
+  doorbell: string;
   /** For the panel, which may join the room and no more. */
   room: string;
   /** Absent when its path would be too long. The protocol fixes its name. */
@@ -45,7 +47,9 @@ export interface Layout {
   state: string;
   assets: string;
   home: string;
-  /** The only part of `run` that the sandbox sees. */
+  /** How the paths of the proxy's log files start. */
+  hostLog: string;
+  /** The only part of `run` that the sandbox can write to. */
   sharedSockets: string;
   sockets: Sockets;
 }
@@ -64,6 +68,7 @@ export function layoutOf(warrantHome: string): Layout {
     state: `${run}/desktop.json`,
     assets: `${run}/assets`,
     home: `${warrantHome}/desktop/home`,
+    hostLog: `${warrantHome}/desktop/hosts`,
     sharedSockets: `${run}/x`,
     sockets: {
       mcp: builtInSocket(warrantHome),
@@ -74,7 +79,8 @@ export function layoutOf(warrantHome: string): Layout {
       screen: `${run}/rfb.sock`,
       busInside: `${run}/x/a`,
       bus: `${run}/bus.sock`,
-      proxy: `${run}/x/p`,
+      proxy: `${run}/assets/p`,
+      doorbell: `${run}/assets/d`,
       room: `${run}/pan.sock`,
       ...fitsSocket(chat) && { chat },
     },

@@ -39,7 +39,7 @@ export const View = z.object({
   controller: z.enum(["nobody", "agent", "you", "another"]),
   prompt: z.optional(z.object({
     id: z.number(),
-    kind: z.enum(["controls", "approval", "question"]),
+    kind: z.enum(["controls", "approval", "question", "host"]),
     text: z.string(),
     options: z.optional(z.array(z.string())),
   })),

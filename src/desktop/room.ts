@@ -1,8 +1,9 @@
 // Who is at the desktop, and who has the controls. All MCP connections together are one participant.
-import { within } from "../base/waiting.ts";
+import { Bell, within } from "../base/waiting.ts";
 import type { Prompt, View } from "./owner_messages.ts";
 
 const AGENT = { id: "agent", name: "Agent" };
+export const BUSY = "another prompt is open";
 
 export interface Person {
   id: string;
@@ -19,6 +20,7 @@ export class Room {
   #holder?: Person | typeof AGENT;
   #agent = { connections: 0, joinedAt: 0 };
   #open?: { prompt: Prompt; settle(result: PromptResult): void };
+  readonly #promptClosed = new Bell();
   #serial = 0;
   #agentsTurn = new AbortController();
 
@@ -94,15 +96,20 @@ export class Room {
   }
 
   async ask(question: Omit<Prompt, "id">, timeoutMs: number, signal: AbortSignal): Promise<PromptResult> {
+    // A host's prompt comes whenever a program dials, so it neither fails the agent's nor is failed by it.
+    while (this.#open && [this.#open.prompt.kind, question.kind].includes("host")) {
+      if (!await this.#promptClosed.next(timeoutMs, signal)) return { reason: BUSY };
+    }
     if (this.people.size === 0) {
       return { reason: "nobody is in the room, which the panel or `warrant desktop join` enters" };
     }
-    if (this.#open) return { reason: "another prompt is open" };
+    if (this.#open) return { reason: BUSY };
     const { promise, resolve } = Promise.withResolvers<PromptResult>();
     this.#open = { prompt: { id: ++this.#serial, ...question }, settle: resolve };
     this.#show();
     const result = await within(timeoutMs, promise, signal);
     this.#open = undefined;
+    this.#promptClosed.ring();
     this.#show();
     return result ?? { reason: "nobody answered in time" };
   }

@@ -1,5 +1,5 @@
 // The desktop's Worker: brings the screen up, and serves clients and the owner until it is stopped or left unused.
-import type { DesktopSettings } from "../base/desktop_protocol.ts";
+import { type DesktopSettings, sharesFolders } from "../base/desktop_protocol.ts";
 import { JsonChannel } from "../base/json_channel.ts";
 import { t } from "../base/language.ts";
 import { acceptAll, listenPrivately } from "../base/socket.ts";
@@ -9,6 +9,7 @@ import { ActionLog } from "./action_log.ts";
 import { Connection } from "./connection.ts";
 import { openDesktop } from "./desktop.ts";
 import type { Sockets } from "./layout.ts";
+import { promptForHosts } from "./network/host_prompts.ts";
 import { MAX_OWNER_LINE, OwnerRequest, type Status } from "./owner_messages.ts";
 import { PanelLine } from "./panel_line.ts";
 import { Programs } from "./programs.ts";
@@ -38,10 +39,9 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
   // The panel's first connection is its own line. Each later one is a page.
   const panel = new PanelLine(await pages.accept(), restartIdleTimer);
   desktop.windows.onEvent = publish;
-  const sharesFolders = settings.roots.length + settings.reads.length > 0;
   let uncovered: unknown;
   async function checkCovers(): Promise<void> {
-    if (sharesFolders) uncovered ??= await monitor.ask("uncovered");
+    if (sharesFolders(settings)) uncovered ??= await monitor.ask("uncovered");
     if (uncovered) throw new ToolError(t("desktop.uncovered", { path: String(uncovered) }), "emergency");
   }
   const shared = { desktop, room, log: new ActionLog(), checkCovers };
@@ -85,13 +85,20 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
     };
   }
 
+  /** The proxy learns which port to refuse before anyone holds a token for it. */
+  async function panelAddress(): Promise<string | undefined> {
+    const address = await panel.newAddress();
+    if (address) await monitor.ask("panelPort", Number(new URL(address).port));
+    return address;
+  }
+
   async function servePerson(socket: Deno.Conn, isOwner: boolean): Promise<void> {
     const channel = new JsonChannel(socket, MAX_OWNER_LINE);
     let person: Person | undefined;
     await channel.receive(async (message) => {
       const request = OwnerRequest.parse(message);
       if (isOwner) {
-        if (request.op === "status") return await channel.send({ ...await status(), panel: await panel.newAddress() });
+        if (request.op === "status") return await channel.send({ ...await status(), panel: await panelAddress() });
         if (request.op === "glance") return await channel.send(await status());
         if (request.op === "stop") return stop.resolve();
       }
@@ -109,6 +116,7 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
   await Promise.race([
     stop.promise,
     desktop.failed,
+    promptForHosts(room, monitor),
     acceptAll(clients, serveClient),
     acceptAll(owners, (socket) => servePerson(socket, true)),
     acceptAll(pages, (socket) => servePerson(socket, false)),

@@ -1,7 +1,7 @@
 // The desktop's main thread: builds and proves the sandbox, starts the server, and leaves nothing behind.
 import * as z from "zod/mini";
 import type { Compartment } from "../base/compartment.ts";
-import type { DesktopSettings } from "../base/desktop_protocol.ts";
+import { type DesktopSettings, sharesFolders } from "../base/desktop_protocol.ts";
 import { failure, unlessMissing } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { programPaths, selfArgv } from "../base/self.ts";
@@ -14,6 +14,7 @@ import { start } from "../guard/executor.ts";
 import { holdPlaceholders, removePlaceholders } from "../guard/placeholders.ts";
 import { BWRAP_ENVIRONMENT, prepareEnclosure } from "./enclosure.ts";
 import { fitsSocket, INSIDE, type Layout, layoutOf } from "./layout.ts";
+import { Gateway } from "./network/gateway.ts";
 import type { PanelSockets } from "./panel/worker.ts";
 import type { ServerJob } from "./server.ts";
 
@@ -42,7 +43,7 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   tidyUp(layout);
   cleanUp.defer(() => tidyUp(layout));
 
-  const { chat, ...serversSockets } = sockets;
+  const { chat, proxy: _proxy, doorbell: _doorbell, ...serversSockets } = sockets;
   const server = compartment.startWorker("desktop-server", { sockets: Object.values(serversSockets) });
   onStopSignal(() => {
     server.stop();
@@ -53,6 +54,9 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   const enclosure = prepareEnclosure(layout, home, settings);
   const sandbox = [...compartment.program("bwrap"), ...enclosure.arguments];
   await proveSandbox(sandbox, BWRAP_ENVIRONMENT, home);
+
+  const gateway = cleanUp.use(new Gateway(home, layout));
+  if (!settings.offline) gateway.open(compartment, sharesFolders(settings));
 
   let isReady = false;
   function ready(): void {
@@ -72,7 +76,8 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
     const argv = [...sandbox, ...selfArgv(INSIDE.program.slice(0, programPaths().length)), "steward"];
     const child = start({ argv, env: BWRAP_ENVIRONMENT, stderr: "piped" });
     startPanel();
-    compartment.settle();
+    if (settings.offline) compartment.settle();
+    else compartment.settleButForWorker();
     const ended = child.output().then(({ stderr }) => {
       server.end(failure("desktop.died", { reason: oneLine(new TextDecoder().decode(stderr), 400) }));
     });
@@ -85,7 +90,12 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   }
 
   const job: ServerJob = { sockets, settings, idleMs, pid: Deno.pid };
-  await server.run(job, { boot: once(boot), ready: once(ready), uncovered: enclosure.findUncovered });
+  await server.run(job, {
+    ...gateway.serversRequests,
+    boot: once(boot),
+    ready: once(ready),
+    uncovered: enclosure.findUncovered,
+  });
 }
 
 /**
