@@ -44,7 +44,7 @@ Deno.test("screenshots show what is on the screen", async () => {
     (await desktop.call("screenshot_region", { x: x + w - 10, y: y + 50, width: 41, height: 7 })).image.data,
   );
   assert.deepEqual([part.width, part.height, part.at(0, 0), part.at(40, 6)], [41, 7, RED, whole.at(2, 2)]);
-  assert.equal((await desktop.call("screenshot_region", { x: 1270, y: 0, width: 20, height: 5 })).denial, "tool_error");
+  assert.equal((await desktop.call("screenshot_region", { x: 1280, y: 0, width: 20, height: 5 })).denial, "tool_error");
   await desktop.ok("screenshot", { destination: "container", path: "~/shots/a.png" });
   assert.deepEqual(
     picture(Deno.readFileSync(`${s.home}/desktop/home/shots/a.png`).toBase64()).at(x + 100, y + 100),

@@ -68,6 +68,9 @@ export interface Profile {
   window?: number;
 }
 
+/** OpenAI's models that take a screenshot at its own size, which clicks depend on. */
+export const SEES_ORIGINALS = /^gpt-([6-9]|\d\d)/;
+
 export interface Provider {
   profile: Profile;
   /** Nobody bills for it. */

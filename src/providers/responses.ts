@@ -15,14 +15,20 @@ import {
   Text,
   usageFrom,
 } from "./openai_common.ts";
-import type { Message, Profile, Provider, ProviderChoice, Reply, Request } from "./provider.ts";
+import {
+  type Message,
+  type Profile,
+  type Provider,
+  type ProviderChoice,
+  type Reply,
+  type Request,
+  SEES_ORIGINALS,
+} from "./provider.ts";
 import { EventReader, readPart } from "./sse.ts";
 
 type Item = OpenAI.Responses.ResponseInputItem;
 
 const REASONS = /^(gpt-([5-9]|\d\d)|o\d)/;
-/** These take a screenshot at its own size, which clicks depend on. */
-const SEES_ORIGINALS = /^gpt-([6-9]|\d\d)/;
 
 /** Loose, because an item goes back with every field that it came with. */
 const OutputItem = z.looseObject({

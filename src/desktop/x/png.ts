@@ -1,23 +1,34 @@
 // The native zlib takes a few milliseconds over a screen, where an encoder in JavaScript takes about fifty.
 import { Buffer } from "node:buffer";
-import { crc32, deflateSync } from "node:zlib";
+import { constants, crc32, deflateSync } from "node:zlib";
+import type { Raster } from "./screen.ts";
 
 const SIGNATURE = Buffer.from("89504e470d0a1a0a", "hex");
 const RGB_8_BITS = [8, 2, 0, 0, 0];
+/** Each row starts with its filter. This one keeps each byte's difference from the pixel to its left. */
+const SUB = 1;
+/** With more of its pixels unlike their neighbour, it is a photograph. Looking for repeats in one is slow and finds few. */
+const PHOTO_SHARE = 0.3;
+const OUTPUT_CHUNK = 128 << 10;
 
-/** `pixels` are as X sends them: blue, green, red and one unused byte. */
-export function encodePng(pixels: Uint8Array, width: number, height: number): Uint8Array {
+export function encodePng({ pixels, width, height }: Raster): Uint8Array {
   const rows = new Uint8Array(height * (1 + width * 3));
+  let changes = 0;
   for (let y = 0, from = 0, to = 0; y < height; y++) {
-    to++; // Each row starts with its filter, and zero is none.
-    for (let x = 0; x < width; x++, from += 4) {
-      rows[to++] = pixels[from + 2]!;
-      rows[to++] = pixels[from + 1]!;
-      rows[to++] = pixels[from]!;
+    rows[to++] = SUB;
+    for (let left = 0, end = from + width; from < end; from++, to += 3) {
+      const pixel = pixels[from]! & 0xffffff;
+      if (pixel === left) continue;
+      rows[to] = (pixel >> 16) - (left >> 16);
+      rows[to + 1] = (pixel >> 8) - (left >> 8);
+      rows[to + 2] = pixel - left;
+      left = pixel;
+      changes++;
     }
   }
   const header = Buffer.concat([uint32(width), uint32(height), Buffer.from(RGB_8_BITS)]);
-  const body = deflateSync(rows, { level: 2 });
+  const strategy = changes > PHOTO_SHARE * pixels.length ? constants.Z_RLE : constants.Z_DEFAULT_STRATEGY;
+  const body = deflateSync(rows, { level: 2, strategy, chunkSize: OUTPUT_CHUNK });
   return Buffer.concat([
     SIGNATURE,
     ...chunk("IHDR", header),
@@ -27,7 +38,7 @@ export function encodePng(pixels: Uint8Array, width: number, height: number): Ui
 }
 
 function chunk(type: string, data: Buffer): Buffer[] {
-  return [uint32(data.length), Buffer.from(type), data, uint32(crc32(Buffer.concat([Buffer.from(type), data])))];
+  return [uint32(data.length), Buffer.from(type), data, uint32(crc32(data, crc32(type)))];
 }
 
 function uint32(value: number): Buffer {

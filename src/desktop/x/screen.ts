@@ -1,9 +1,15 @@
 import { Bell } from "../../base/waiting.ts";
 import type { Display, Extension } from "./display.ts";
-import { checkOnScreen, type Point } from "./mouse.ts";
-import { encodePng } from "./png.ts";
+import type { Point } from "./mouse.ts";
 
 export type Area = Point & { width: number; height: number };
+
+export interface Raster {
+  width: number;
+  height: number;
+  /** Row by row, each as 0xRRGGBB. The top byte means nothing. */
+  pixels: Uint32Array;
+}
 
 const BACKGROUND = 0x2e3b4e;
 const Z_PIXMAP = 2;
@@ -31,20 +37,12 @@ export class Screen {
     return new Screen(display, await display.extension("damage"));
   }
 
-  async capture({ x, y, width, height }: Area): Promise<Uint8Array> {
-    [{ x, y }, { x: x + width - 1, y: y + height - 1 }].forEach(checkOnScreen);
-    const { root } = this.display;
-    const { data } = await this.display.ask<{ data: Uint8Array }>(
-      "GetImage",
-      Z_PIXMAP,
-      root,
-      x,
-      y,
-      width,
-      height,
-      ALL_PLANES,
-    );
-    return encodePng(data, width, height);
+  /** `area` must be on the screen. */
+  async raster({ x, y, width, height }: Area): Promise<Raster> {
+    const request = [Z_PIXMAP, this.display.root, x, y, width, height, ALL_PLANES];
+    const { data } = await this.display.ask<{ data: Uint8Array }>("GetImage", ...request);
+    const aligned = data.byteOffset % 4 === 0 ? data : new Uint8Array(data);
+    return { width, height, pixels: new Uint32Array(aligned.buffer, aligned.byteOffset, width * height) };
   }
 
   /** Whether nothing was drawn for `quietMs`, before `timeoutMs` was up. */
