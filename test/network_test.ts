@@ -119,6 +119,13 @@ Deno.test("the desktop reaches what config allows, and every host is logged", as
     assert.match(await get("site.test"), /403 Warrant's config.json/);
   });
 
+  await t.step("git and Chromium find the proxy by themselves", async () => {
+    configure({ allowPrivate: ["site.test"], listedOnly: true });
+    await desktop.sh(`git ls-remote ${site}/repository`);
+    assert(requests.some(({ url }) => url.startsWith(`${site}/repository/info/refs`)));
+    assert.match(await desktop.output(`chromium --headless --dump-dom ${site}/`), /served/);
+  });
+
   await t.step("the log has hosts and no more, and outlasts the desktop", async () => {
     await s.warrant(["desktop", "stop"]);
     const entries = await s.json(["desktop", "log"]);
@@ -127,8 +134,9 @@ Deno.test("the desktop reaches what config allows, and every host is logged", as
     const path = `${s.home}/desktop/hosts-allowed.jsonl`;
     assert.equal(Deno.statSync(path).mode & 0o777, 0o600);
     assert.doesNotMatch(Deno.readTextFileSync(path), /secret|large/);
-    const { stdout, stderr } = await s.warrant(["desktop", "log", "--limit", "1"]);
-    assert.match(stdout, new RegExp(`^\\S+Z +config +site.test:${port}\n$`));
+    assert.deepEqual(await s.json(["desktop", "log", "--limit", "2"]), entries.slice(-2));
+    const { stdout, stderr } = await s.warrant(["desktop", "log"]);
+    assert.match(stdout, new RegExp(`^\\S+Z +config +site.test:${port}$`, "m"));
     assert.match(stderr, /warrant doctor/);
   });
 });

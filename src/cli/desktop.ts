@@ -16,6 +16,7 @@ import { type CommandLine, type FlagName, usageError } from "./flags.ts";
 import { joinRoom } from "./join.ts";
 import { showNetworkLog } from "./network_log.ts";
 import { settingsFrom } from "./shared_folders.ts";
+import { SNAPSHOT_COMMANDS } from "./snapshots.ts";
 
 const STARTING_FLAGS: FlagName[] = ["root", "read", "offline", "idle"];
 
@@ -31,6 +32,8 @@ const ACTIONS = new Map<string | undefined, [Action, FlagName[]]>([
 ]);
 
 export function main(line: CommandLine, compartment: Compartment): ReturnType<Action> {
+  const onSnapshots = SNAPSHOT_COMMANDS.get(line.words[0]);
+  if (onSnapshots) return onSnapshots(line, compartment);
   line.endsAfter(1);
   const [word] = line.words;
   const [action, flags] = ACTIONS.get(word) ?? [];

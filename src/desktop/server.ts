@@ -14,6 +14,7 @@ import { MAX_OWNER_LINE, OwnerRequest, type Status } from "./owner_messages.ts";
 import { PanelLine } from "./panel_line.ts";
 import { Programs } from "./programs.ts";
 import { type Person, type Publish, Room } from "./room.ts";
+import { closeSystem, openSystem } from "./system/system.ts";
 import { ToolError } from "./tool.ts";
 
 export interface ServerJob {
@@ -35,6 +36,7 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
   const room = new Room(publish);
   using pages = listenPrivately(sockets.room);
   const programs = await meetSteward(sockets.steward, monitor);
+  await openSystem(monitor);
   const desktop = await openDesktop(programs, sockets, settings);
   // The panel's first connection is its own line. Each later one is a page.
   const panel = new PanelLine(await pages.accept(), restartIdleTimer);
@@ -120,7 +122,7 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
     acceptAll(clients, serveClient),
     acceptAll(owners, (socket) => servePerson(socket, true)),
     acceptAll(pages, (socket) => servePerson(socket, false)),
-  ]).finally(() => programs.close());
+  ]).finally(() => closeSystem().finally(() => programs.close()));
 });
 
 /** The steward connects once, before anything else runs in the sandbox. */

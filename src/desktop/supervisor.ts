@@ -17,6 +17,7 @@ import { fitsSocket, INSIDE, type Layout, layoutOf } from "./layout.ts";
 import { Gateway } from "./network/gateway.ts";
 import type { PanelSockets } from "./panel/worker.ts";
 import type { ServerJob } from "./server.ts";
+import { systemRequests } from "./system/keeper.ts";
 
 const LOCK_WAIT = { ms: 30_000, stepMs: 20 };
 const WIND_UP_MS = 2000;
@@ -92,6 +93,7 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   const job: ServerJob = { sockets, settings, idleMs, pid: Deno.pid };
   await server.run(job, {
     ...gateway.serversRequests,
+    ...systemRequests(compartment, home),
     boot: once(boot),
     ready: once(ready),
     uncovered: enclosure.findUncovered,
