@@ -15,13 +15,18 @@ export type Reach = (target: Target) => Promise<Socket>;
 export function proxyServer(reach: Reach): Server {
   const server = createServer({
     maxHeaderSize: limits.headerBytes,
-    headersTimeout: limits.headerMs,
     requestTimeout: 0,
     requireHostHeader: false,
   });
   server.maxConnections = limits.connections;
-  server.on("connection", (client: Socket) => client.on("error", () => client.destroy()));
   server.setTimeout(limits.idleMs);
+
+  /** One request a connection, so what follows it can reach neither another host nor this one under another name. */
+  const used = new WeakSet<Socket>();
+  server.on("connection", (client: Socket) => {
+    const deadline = setTimeout(() => used.has(client) || client.destroy(), limits.headerMs);
+    client.on("error", () => client.destroy()).on("close", () => clearTimeout(deadline));
+  });
 
   /** The far end lasts no longer than the client. */
   async function open(client: Socket, authority: string, usualPort?: number): Promise<Socket> {
@@ -41,8 +46,6 @@ export function proxyServer(reach: Reach): Server {
     client.pipe(far).pipe(client);
   }
 
-  /** One request a connection, so what follows it can reach neither another host nor this one under another name. */
-  const used = new WeakSet<Socket>();
   async function forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (used.has(request.socket)) return;
     used.add(request.socket);
@@ -66,6 +69,7 @@ export function proxyServer(reach: Reach): Server {
 
   server.on("connect", (request: IncomingMessage, client: Socket, head: Uint8Array) => {
     if (used.has(client)) return void client.destroy();
+    used.add(client);
     tunnel(request, client, head).catch((error) => turnAway(client, error));
   });
   server.on("request", (request: IncomingMessage, response: ServerResponse) => {
