@@ -1,9 +1,13 @@
 // The proxy, from inside the real desktop. Every name here is in the test's own hosts file, and leads to its own server.
 import assert from "node:assert/strict";
 import { createHash, randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createConnection } from "node:net";
+import { PassThrough } from "node:stream";
 import policy from "../policy/network.json" with { type: "json" };
+import { proxyServer } from "../src/desktop/network/forwarding.ts";
 import { connect, joinAsPerson } from "./support/desktop.ts";
-import { exists, Scratch } from "./support/scratch.ts";
+import { eventually, exists, Scratch } from "./support/scratch.ts";
 
 const NAMES = "localhost site.test other.test yes.test no.test";
 const LARGE = randomBytes(8 << 20);
@@ -182,6 +186,22 @@ Deno.test("--offline closes it, whatever config allows", async () => {
   const { desktop, get, requests } = await setUp(s, { allowPrivate: ["site.test"] }, ["--offline"]);
   for (const way of ["", "--proxytunnel"]) assert.match(await get("site.test", way), /403 .*--offline/);
   assert.deepEqual([requests, await desktop.output("find /run/warrant/assets -type s")], [[], ""]);
+});
+
+Deno.test("a client that never ends its headers, or falls silent, is dropped", async () => {
+  await using s = new Scratch();
+  const cases = [
+    [{ headerMs: 50 }, "GET http://"],
+    [{ idleMs: 50 }, "CONNECT site.test:443 HTTP/1.1\r\n\r\n"],
+  ];
+  for (const [index, [shorter, text]] of cases.entries()) {
+    const limits = { ...policy.limits, headerMs: 1e6, idleMs: 1e6, ...shorter };
+    await using server = proxyServer(() => Promise.resolve(new PassThrough()), limits);
+    await once(server.listen(`${s.dir}/${index}`), "listening");
+    const client = createConnection(`${s.dir}/${index}`).on("error", () => {}).resume();
+    client.write(text);
+    await eventually(() => client.destroyed);
+  }
 });
 
 Deno.test("a misspelt limit stops the desktop from starting", async () => {

@@ -5,14 +5,13 @@ import policy from "../../../policy/network.json" with { type: "json" };
 import { parseAuthority, type Target } from "../../base/host_pattern.ts";
 import { Refusal, responseFor } from "./refusals.ts";
 
-const { limits } = policy;
 const WHOLE_ADDRESS = /^http:\/\/([^/?#]*)\/?(.*)$/i;
 const FOR_ONE_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|upgrade|expect|host)$/i;
 
 /** Judges a target and connects to it, or throws a Refusal. */
 export type Reach = (target: Target) => Promise<Socket>;
 
-export function proxyServer(reach: Reach): Server {
+export function proxyServer(reach: Reach, limits: typeof policy.limits = policy.limits): Server {
   const server = createServer({
     maxHeaderSize: limits.headerBytes,
     requestTimeout: 0,
