@@ -17,6 +17,7 @@ import {
 } from "./doctor/machine_checks.ts";
 import { checkLedger } from "./doctor/ledger_checks.ts";
 import { checkPairing } from "./doctor/pairing_check.ts";
+import { checkDesktopPrograms } from "./doctor/program_checks.ts";
 import { takeDesktop } from "./driver_lock.ts";
 import type { CommandLine } from "./flags.ts";
 import { inspect } from "./inspect.ts";
@@ -39,6 +40,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const config = opened instanceof Failure ? {} : opened;
   report(opened instanceof Failure ? check("config", "fail", opened.message) : checkConfig(config));
   report(await checkPrices(home), await checkStore(compartment), await checkSandbox(compartment, home));
+  report(...checkDesktopPrograms());
   report(checkPairing(config, home), ...await checkLedger(home));
   report(...checkProviders(await providerStates(compartment, config, line.has("offline"), () => {}), config));
   report(...await checkServers(line, compartment, home, config));

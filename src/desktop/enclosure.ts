@@ -1,16 +1,15 @@
 // The desktop's sandbox: what it is given, and the bubblewrap command that builds it.
 import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { failure } from "../base/failure.ts";
+import { parentOf } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { programPaths } from "../base/self.ts";
 import { proveSandbox } from "../guard/canary.ts";
 import { explainingRefusal, rootRules } from "../guard/root_rules.ts";
 import { kindOf } from "../guard/roots.ts";
 import { planSandbox, type Sandbox, SANDBOX_UID } from "../guard/sandbox.ts";
-import bashrc from "./assets/bashrc.txt" with { type: "text" };
-import openbox from "./assets/openbox.txt" with { type: "text" };
-import tmux from "./assets/tmux.txt" with { type: "text" };
 import { INSIDE, type Layout, SYSTEM_PATH } from "./layout.ts";
+import { furnishings } from "./system/furnishing.ts";
 
 /** Each program that the desktop needs, and Debian's package for it. */
 const PROGRAMS: Record<string, string> = {
@@ -26,6 +25,7 @@ const ETC = {
   passwd: `desktop:x:${SANDBOX_UID}:${SANDBOX_UID}::${INSIDE.home}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n`,
   group: `desktop:x:${SANDBOX_UID}:\nnogroup:x:65534:\n`,
   hosts: "127.0.0.1 localhost desktop\n::1 localhost\n",
+  "machine-id": "77617272616e742d6465736b746f700a\n",
 };
 
 const COVER = "# Warrant's sandbox hides this file, because it may hold credentials or reach outside.\n";
@@ -55,7 +55,8 @@ export async function proveBareSandbox(bwrap: string[], warrantHome: string): Pr
 export function prepareEnclosure(layout: Layout, warrantHome: string, { roots, reads }: DesktopSettings): Sandbox {
   checkPrograms();
   [layout.home, layout.assets, layout.sharedSockets].forEach(makePrivateFolder);
-  for (const [name, text] of Object.entries({ ...ETC, bashrc, openbox, tmux, cover: COVER })) {
+  for (const [name, text] of Object.entries({ ...ETC, ...furnishings(), cover: COVER })) {
+    if (name.includes("/")) makePrivateFolder(parentOf(`${layout.assets}/${name}`));
     Deno.writeTextFileSync(`${layout.assets}/${name}`, text, { mode: 0o600 });
   }
   const program = programPaths();

@@ -12,6 +12,13 @@ export const ENVIRONMENT: Record<string, string> = {
   DISPLAY: ":0",
   LANG: "C.UTF-8",
   XDG_RUNTIME_DIR: "/tmp/runtime",
+  XDG_CONFIG_DIRS: `${INSIDE.assets}/config:/etc/xdg`,
+  XDG_DATA_DIRS: `${INSIDE.assets}/data:/usr/local/share:/usr/share`,
+  XENVIRONMENT: `${INSIDE.assets}/xterm`,
+  GTK2_RC_FILES: `${INSIDE.assets}/gtk2:${INSIDE.home}/.gtkrc-2.0`,
+  // No service mounts volumes here, and an application must not wait for one.
+  GIO_USE_VFS: "local",
+  GIO_USE_VOLUME_MONITOR: "unix",
   ...ACCESSIBILITY_ENVIRONMENT,
   ...PROXY_ENVIRONMENT,
 };

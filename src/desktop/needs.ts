@@ -4,12 +4,7 @@ export type Need = "accessibility" | "browser" | "ocr" | "recording";
 /** The path of the program that meets each need, as the sandbox sees it. */
 export type Found = Partial<Record<Need, string>>;
 
-let found: Found = {
-  accessibility: "/usr/libexec/at-spi2-registryd",
-  browser: "/usr/bin/chromium",
-  ocr: "/usr/bin/tesseract",
-  recording: "/usr/bin/ffmpeg",
-};
+let found: Found = {};
 
 /** The server cannot look for itself, so its monitor does, once. */
 export function usePrograms(programs: Found): void {

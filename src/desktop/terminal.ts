@@ -16,7 +16,7 @@ const TMUX = `tmux -u -S "$XDG_RUNTIME_DIR/tmux-$1"`;
 const OPEN = `pipe="$XDG_RUNTIME_DIR/pane-$1"; mkfifo "$pipe" || exit
   ${TMUX} -f ${INSIDE.assets}/tmux new-session -d -x 120 -y 36 -e "WARRANT_MARK=$1" \
     "exec bash --rcfile ${INSIDE.assets}/bashrc" \\; pipe-pane -O "cat > $pipe" || exit
-  (xterm -name "$2" -T Terminal -geometry 120x36 -fa "DejaVu Sans Mono" -fs 11 -bg "#14181f" -fg "#e6e6e6" \
+  (xterm -name "$2" -T Terminal -geometry 120x36 \
     -e ${TMUX} attach; ${TMUX} kill-server) >/dev/null 2>&1 &
   cat "$pipe"; rm "$pipe"`;
 /** Clears anything half typed, then pastes, so that no character of the command acts as a key. */

@@ -4,7 +4,7 @@ import { isWithin } from "../../guard/roots.ts";
 import { SYSTEM_PATH } from "../layout.ts";
 import type { Found, Need } from "../needs.ts";
 
-interface Requirement {
+export interface Requirement {
   /** Names on the system's PATH, or paths. The first that is usable meets the need. */
   programs: string[];
   /** What it cannot work without. */
@@ -30,17 +30,31 @@ export const NEEDS: Record<Need, Requirement> = {
   recording: { programs: ["ffmpeg"], packages: ["ffmpeg"] },
 };
 
+/** For the person who watches. No tool needs them. */
+export const COMFORTS: Record<"bar" | "editor" | "files", Requirement> = {
+  bar: { programs: ["tint2"], packages: ["tint2"] },
+  editor: {
+    programs: ["mousepad", "gedit", "gnome-text-editor", "xed", "pluma", "featherpad", "kate", "l3afpad", "geany"],
+    packages: ["mousepad"],
+  },
+  files: {
+    programs: ["pcmanfm", "thunar", "nemo", "caja", "pcmanfm-qt", "nautilus", "dolphin"],
+    packages: ["pcmanfm", "gnome-themes-extra", "libgail-common", "libatk-adaptor"],
+  },
+};
+
 const SCRIPT_BYTES = 16_384;
 /** Neither kind of package can start inside another sandbox. */
 const STARTS_PACKAGE = /^[^#\n]*(\/snap\/|\b(snap|flatpak) run\b)/m;
 
 export function findPrograms(): Found {
   return Object.fromEntries(
-    Object.entries(NEEDS).map(([need, { programs, helper }]) => [
-      need,
-      !helper || findProgram([helper]) ? findProgram(programs) : undefined,
-    ]),
+    Object.entries(NEEDS).map(([need, requirement]) => [need, meet(requirement)]),
   );
+}
+
+export function meet({ programs, helper }: Requirement): string | undefined {
+  return !helper || findProgram([helper]) ? findProgram(programs) : undefined;
 }
 
 export function findProgram(names: string[]): string | undefined {

@@ -21,7 +21,7 @@ const FAILS_WITHIN_MS = 150;
 const FIRST_PAINT = { quietMs: 100, timeoutMs: 1500 };
 const KEPT_FROM_APP = 2000;
 
-const command = z.string().min(1)
+export const command: z.ZodString = z.string().min(1)
   .refine((text) => new TextEncoder().encode(text).length <= MAX_COMMAND_BYTES, "Too long. Write a script and run that")
   .refine((text) => !text.includes("\0"), "A command cannot hold a zero byte");
 
