@@ -150,13 +150,13 @@ Deno.test("the screen and the controls", async (t) => {
     assert.deepEqual([await pointer(), await held(), await clipboardOwner()], [before, 0, 0]);
   });
 
-  await t.step("with them its input counts, however it is cut up, and it still cannot resize", async () => {
+  await t.step("with them its input counts, however it is cut up, and it still cannot resize or paste", async () => {
     await first.take();
     await second.sees("another");
     for (const byte of input.flat()) screen.send([byte]);
     await screen.says(rfb.clipboard("pasted"), rfb.resize(640, 480));
     assert.deepEqual([await pointer(), await held()], [[30, 40], 261]);
-    assert.notEqual(await clipboardOwner(), 0);
+    assert.equal(await clipboardOwner(), 0);
     assert.equal((await ask("GetGeometry", root)).width, 1280);
   });
 

@@ -4,6 +4,7 @@ import { changesThings, type JsonObject, reachesDisplay, type Tool } from "../mc
 import { type Outcome, textOutcome } from "../mcp/outcome.ts";
 import type { Profile, Reply, ToolCall } from "../providers/provider.ts";
 import { argumentProblem } from "./arguments.ts";
+import { actionsOf } from "./batches.ts";
 import type { Desk } from "./desk.ts";
 import type { Answer } from "./events.ts";
 import type { Limits } from "./limits.ts";
@@ -108,11 +109,17 @@ export class Calls {
     if (!isWhole) return textOutcome("The reply that held it was cut off.", "skipped");
     if (!entry) return textOutcome(`No tool is named ${JSON.stringify(name)}.`, "unknown_tool");
     if (entry.tool === FINISH && !isLast) return textOutcome("finish must be the last call of its reply.", "skipped");
-    if (policy.runtimeOnly.names.includes(name)) {
-      return textOutcome("Warrant handles the controls and events itself. Just use the tools that you need.", "policy");
-    }
-    if (this.limits.judge(entry.tool, isRecord(args) ? args : {}, entry.origin === "server") === "refuse") {
-      return textOutcome(`This run's limits do not allow this ${name}.`, "policy");
+    for (const { tool, args: given } of actionsOf(entry, args, this.toolbox)) {
+      if (policy.runtimeOnly.names.includes(tool.name)) {
+        return textOutcome(
+          "Warrant handles the controls and events itself. Just use the tools that you need.",
+          "policy",
+        );
+      }
+      const escapesTwin = tool !== entry.tool && this.#isSwapped({ ...entry, tool });
+      if (escapesTwin || this.limits.judge(tool, given, entry.origin === "server") === "refuse") {
+        return textOutcome(`This run's limits do not allow this ${tool.name}.`, "policy");
+      }
     }
     const problem = isRecord(args) ? argumentProblem(entry.tool, args) : "The arguments are not a JSON object.";
     return problem ? textOutcome(problem, "bad_arguments") : undefined;
@@ -122,9 +129,9 @@ export class Calls {
     const { label } = planned;
     let entry = planned.entry!;
     let args = planned.args as JsonObject;
-    const judge = (tool: Tool): string => this.limits.judge(tool, args, entry.origin === "server");
+    const judge = (tool: Tool, given = args): string => this.limits.judge(tool, given, entry.origin === "server");
     // The original is judged first, because the twin's `sudo` would hide `as_root` from the rules.
-    const verdicts = [judge(entry.tool)];
+    const verdicts = actionsOf(entry, args, this.toolbox).map((action) => judge(action.tool, action.args));
     const isSwapped = this.#isSwapped(entry);
     if (isSwapped) {
       const [twin, opener] = [this.toolbox.find(TWIN.visible), this.toolbox.find(TWIN.opener)];

@@ -11,7 +11,8 @@ import { parseShape } from "../base/shape.ts";
 import { SocketTransport } from "../base/socket_transport.ts";
 import { VERSION } from "../base/version.ts";
 import { onAbort } from "../base/waiting.ts";
-import { admit, listedTools } from "./gate.ts";
+import { runWatched } from "./effects.ts";
+import { admit, type Admitted, check, listedTools } from "./gate.ts";
 import { type Call, Picture, ToolError } from "./tool.ts";
 import { availableTools } from "./tools/catalogue.ts";
 
@@ -49,6 +50,7 @@ export class Connection {
   readonly #calls = new Map<unknown, AbortController>();
   #topics: string[] = [];
   #client?: string;
+  #mayHoldButton = false;
 
   constructor(socket: Deno.Conn, private readonly id: number, private readonly shared: Shared) {
     this.#transport = new SocketTransport(new JsonChannel(socket, MAX_LINE));
@@ -68,6 +70,7 @@ export class Connection {
     await server.connect(this.#transport);
     await closed.promise;
     for (const call of this.#calls.values()) call.abort();
+    this.#letGo();
   }
 
   publish(topic: string, fields: object): void {
@@ -103,21 +106,26 @@ export class Connection {
         return { ...this.#narrowing };
       case "tools/call":
         return Promise.try(() => this.#call(parse(CallRequest), this.#calls.get(id) ?? new AbortController()))
+          .then(resultOf)
           .finally(() => this.#calls.delete(id));
       default:
         throw new McpError(ErrorCode.MethodNotFound, "Method not found");
     }
   }
 
-  async #call(request: CallRequest, cancel: AbortController): Promise<Result> {
+  /** Gives the call's answer or its error, and logs it. */
+  async #call(request: CallRequest, cancel: AbortController): Promise<unknown> {
     const started = Date.now();
     const outcome = Promise.withResolvers<unknown>();
-    const notes: { approved?: boolean } = {};
-    using _cancel = onAbort(cancel.signal, () => outcome.resolve(new ToolError("Cancelled.", "cancelled")));
+    const notes: { admitted?: Admitted } = {};
+    using _cancel = onAbort(cancel.signal, () => {
+      this.#letGo();
+      if (!notes.admitted?.tool.answersCancel) outcome.resolve(new ToolError("Cancelled.", "cancelled"));
+    });
     this.#perform(request, cancel, notes).then(outcome.resolve, outcome.resolve);
     const answer = await outcome.promise;
 
-    const kind = answer instanceof ToolError ? answer.denial : answer instanceof Error ? "tool_error" : undefined;
+    const kind = denialOf(answer);
     const text = textOf(answer);
     this.shared.log.add({
       time: new Date(started).toISOString(),
@@ -129,35 +137,41 @@ export class Connection {
         ? { denied: text }
         : { result: answer instanceof Picture ? "[image/png]" : text },
       kind,
-      ...notes,
+      approved: notes.admitted?.needsApproval || undefined,
       conn: this.id,
       client: this.#client,
       task: request._meta[KEYS.taskId],
       goal: request._meta[KEYS.goal],
     });
-    const image = answer instanceof Picture
-      ? [{ type: "image", mimeType: "image/png", data: answer.png.toBase64() }]
-      : [];
-    return {
-      content: [...image, { type: "text", text }],
-      isError: Boolean(kind),
-      _meta: kind && { [KEYS.denial]: kind } || undefined,
-    };
+    return answer;
   }
 
-  async #perform(request: CallRequest, cancel: AbortController, notes: { approved?: boolean }): Promise<unknown> {
+  async #perform(request: CallRequest, cancel: AbortController, notes: { admitted?: Admitted }): Promise<unknown> {
     const { room, checkCovers } = this.shared;
     const { signal } = cancel;
-    const admitted = await admit(request.name, request.arguments ?? {}, this.#narrowing, room, signal);
-    notes.approved = admitted.isApproved;
+    const admitted = notes.admitted = await admit(request.name, request.arguments ?? {}, this.#narrowing, room, signal);
     using _taken = admitted.yieldsToPeople ? onAbort(room.untilTaken, () => cancel.abort()) : undefined;
     using progress = this.#reportProgress(request._meta.progressToken, signal);
-    const subscribe = (topics: string[]): void => void (this.#topics = topics);
-    const call = { ...this.shared, signal, onOutput: progress.onOutput, subscribe };
+    const call: Call = {
+      ...this.shared,
+      connection: this,
+      signal,
+      onOutput: progress.onOutput,
+      subscribe: (topics) => void (this.#topics = topics),
+      check: (name, args) => check(name, args, this.#narrowing, room),
+      perform: (name, args) =>
+        this.#call({ name, arguments: args, _meta: { ...request._meta, progressToken: undefined } }, cancel),
+    };
     await checkCovers();
-    signal.throwIfAborted();
+    if (signal.aborted) throw new ToolError("Cancelled.", "cancelled");
+    this.#mayHoldButton ||= request.name === "mouse_down";
     // Checked again afterwards, so that what a long call read meanwhile is not handed out.
-    return await Promise.try(() => admitted.tool.run(admitted.args, call)).finally(checkCovers);
+    return await runWatched(admitted.tool, admitted.args, call).finally(checkCovers);
+  }
+
+  #letGo(): void {
+    if (this.#mayHoldButton) void this.shared.desktop.mouse.releaseAll();
+    this.#mayHoldButton = false;
   }
 
   #reportProgress(progressToken: unknown, signal: AbortSignal): Disposable & Pick<Call, "onOutput"> {
@@ -175,6 +189,21 @@ export class Connection {
   #notify(method: string, params: Record<string, unknown>): void {
     void this.#transport.send({ jsonrpc: "2.0", method, params });
   }
+}
+
+function resultOf(answer: unknown): Result {
+  const kind = denialOf(answer);
+  const png = answer instanceof Picture || answer instanceof ToolError ? answer.png : undefined;
+  const image = png ? [{ type: "image", mimeType: "image/png", data: png.toBase64() }] : [];
+  return {
+    content: [...image, { type: "text", text: textOf(answer) }],
+    isError: Boolean(kind),
+    _meta: kind ? { [KEYS.denial]: kind } : undefined,
+  };
+}
+
+function denialOf(answer: unknown): string | undefined {
+  return answer instanceof ToolError ? answer.denial : answer instanceof Error ? "tool_error" : undefined;
 }
 
 function textOf(answer: unknown): string {

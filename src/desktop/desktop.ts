@@ -9,17 +9,19 @@ import { startLauncher } from "./launcher.ts";
 import { INSIDE, SCREEN, type Sockets } from "./layout.ts";
 import type { Programs } from "./programs.ts";
 import { Terminal } from "./terminal.ts";
+import { Clipboard } from "./x/clipboard.ts";
 import { Display } from "./x/display.ts";
 import { Keyboard } from "./x/keyboard.ts";
 import { Mouse } from "./x/mouse.ts";
+import { Pacing } from "./x/pacing.ts";
 import { Screen } from "./x/screen.ts";
 import { Windows } from "./x/windows.ts";
 
 const START_MS = 30_000;
-/** Each prints a line on stdout once it is ready. */
+/** Each prints a line on stdout once it is ready. No clipboard crosses VNC, so a viewer's own stays theirs. */
 const X_SERVER = `mkdir -m 700 "$XDG_RUNTIME_DIR"; exec Xvnc :0 -geometry ${SCREEN.width}x${SCREEN.height} -depth 24 \
   -nolisten tcp -noreset -rfbport -1 -rfbunixpath ${INSIDE.vncSocket} -SecurityTypes None -UseBlacklist=0 \
-  -AcceptSetDesktopSize=0 -AllowOverride=desktop -s 0 -displayfd 1`;
+  -AcceptSetDesktopSize=0 -AcceptCutText=0 -SendCutText=0 -AllowOverride=desktop -s 0 -displayfd 1`;
 const WINDOW_MANAGER = `exec openbox --sm-disable --config-file ${INSIDE.assets}/openbox --startup "echo ready"`;
 
 export interface Desktop {
@@ -29,6 +31,8 @@ export interface Desktop {
   windows: Windows;
   mouse: Mouse;
   keyboard: Keyboard;
+  clipboard: Clipboard;
+  pacing: Pacing;
   terminal: Terminal;
   accessibility: Accessibility;
   browser: Browser;
@@ -58,9 +62,12 @@ export async function openDesktop(programs: Programs, sockets: Sockets, settings
   // Connected once, before any program of a client's could put something else at that path.
   const [display] = await Promise.all([Display.open(sockets.x), startPart("openbox", WINDOW_MANAGER)]);
   const [screen, windows] = await Promise.all([Screen.open(display), Windows.open(display)]);
+  const pacing = new Pacing(display);
   const parts = {
-    mouse: new Mouse(display),
-    keyboard: new Keyboard(display),
+    pacing,
+    mouse: new Mouse(display, pacing),
+    keyboard: new Keyboard(windows, pacing),
+    clipboard: new Clipboard(display),
     terminal: new Terminal(programs, windows),
     accessibility: new Accessibility(programs, sockets, windows),
     browser: new Browser(programs, windows),

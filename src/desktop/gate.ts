@@ -19,25 +19,21 @@ export interface Admitted {
   args: Record<string, unknown>;
   /** It may not go on once a person has the controls. */
   yieldsToPeople: boolean;
-  isApproved?: true;
+  isDangerous: boolean;
+  needsApproval: boolean;
 }
 
 export function listedTools(narrowing: Narrowing): object[] {
   return availableTools().filter((tool) => verdictOn(tool, narrowing) !== "refuse").map(({ listing }) => listing);
 }
 
-/** Throws the refusal, with its denial kind. */
-export async function admit(
-  name: string,
-  given: Record<string, unknown>,
-  narrowing: Narrowing,
-  room: Room,
-  signal: AbortSignal,
-): Promise<Admitted> {
+/** All but the approval. Throws the refusal, with its denial kind. */
+export function check(name: string, given: Record<string, unknown>, narrowing: Narrowing, room: Room): Admitted {
   const tool = TOOLS.get(name);
   if (!tool) throw new ToolError(`There is no tool named ${JSON.stringify(name)}.`, "unknown_tool");
   if (!isAvailable(tool)) {
-    const missing = `${name} needs ${TO_INSTALL[tool.needs!]}, which this machine lacks.`;
+    const programs = [tool.needs!].flat().map((need) => TO_INSTALL[need]).join(", or ");
+    const missing = `${name} needs ${programs}, which this machine lacks.`;
     throw new ToolError(`${missing} Its owner can install that: \`warrant doctor\` says how.`, "unknown_tool");
   }
   const parsed = tool.shape.safeParse(given);
@@ -54,18 +50,26 @@ export async function admit(
     );
 
   const yieldsToPeople = hasSideEffect || (tool.nature.risk !== "read" && tool.nature !== SPEAKS);
-  const checkControls = (): void => {
-    if (yieldsToPeople && room.personHolds) throw new ToolError("A person has the controls.", "room");
-    if (tool.nature.requiresControl && !room.agentHolds) throw new ToolError("Call request_control first.", "room");
-  };
-  checkControls();
-  if (verdict === "allow") return { tool, args, yieldsToPeople };
+  if (yieldsToPeople && room.personHolds) throw new ToolError("A person has the controls.", "room");
+  if (tool.nature.requiresControl && !room.agentHolds) throw new ToolError("Call request_control first.", "room");
+  const isDangerous = tool.nature.risk === "danger" || hasSideEffect;
+  return { tool, args, yieldsToPeople, isDangerous, needsApproval: verdict === "ask" };
+}
 
+export async function admit(
+  name: string,
+  given: Record<string, unknown>,
+  narrowing: Narrowing,
+  room: Room,
+  signal: AbortSignal,
+): Promise<Admitted> {
+  const admitted = check(name, given, narrowing, room);
+  if (!admitted.needsApproval) return admitted;
   const result = await room.ask({ kind: "approval", text: `${name} ${JSON.stringify(given)}` }, APPROVAL_MS, signal);
   if ("reason" in result) throw new ToolError(`Not approved: ${result.reason}.`, "approval");
   if (result.answer !== "yes") throw new ToolError("Not approved: the person said no.", "approval");
-  checkControls();
-  return { tool, args, yieldsToPeople, isApproved: true };
+  // The controls may have moved meanwhile.
+  return check(name, given, narrowing, room);
 }
 
 function verdictOn({ name, nature }: DesktopTool, narrowing: Narrowing, hasSideEffect = false): string {

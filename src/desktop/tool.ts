@@ -25,16 +25,22 @@ export interface Call {
   desktop: Desktop;
   room: Room;
   log: ActionLog;
+  /** The same object for every call of one connection. */
+  connection: object;
   /** Aborts when the call is cancelled, its connection closes, or a person takes the controls from under it. */
   signal: AbortSignal;
   /** Sets the line that the next progress report carries. */
   onOutput(text: string): void;
   /** Replaces the topics that this connection hears. */
   subscribe(topics: string[]): void;
+  /** Throws what the gate would, were this connection to make that call now. */
+  check(name: string, args: Record<string, unknown>): { tool: DesktopTool; isDangerous: boolean };
+  /** Makes another call as this connection, through the gate and into the log. Gives its answer or its error. */
+  perform(name: string, args: Record<string, unknown>): Promise<unknown>;
 }
 
 export class ToolError extends Error {
-  constructor(detail: string | object, readonly denial: string = "tool_error") {
+  constructor(detail: string | object, readonly denial: string = "tool_error", readonly png?: Uint8Array) {
     super(typeof detail === "string" ? detail : JSON.stringify(detail));
   }
 }
@@ -44,14 +50,18 @@ export class Picture {
 }
 
 /** Text, a picture, or a value that is sent as JSON. */
-type Answer = string | Picture | object;
+export type Answer = string | Picture | object;
 
 interface Definition<Shape extends z.ZodRawShape> {
   name: string;
   nature: Nature;
   description: string;
-  /** Without it the tool is left out of the catalogue. */
-  needs?: Need;
+  /** Without it, or without every one of a list, the tool is left out of the catalogue. */
+  needs?: Need | Need[];
+  /** It reaches the screen, and its result is not to say what changed. */
+  isUnwatched?: true;
+  /** It ends at once when it is cancelled, and says how far it got. */
+  answersCancel?: true;
   input?: Shape;
   /** For a reading tool that some arguments turn into a change. */
   changes?(args: z.output<z.ZodObject<Shape>>): boolean;

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createConnection } from "node:net";
+import x11 from "x11";
 import { jsonSocket } from "./json_socket.ts";
 import { eventually } from "./scratch.ts";
 
@@ -81,6 +82,20 @@ export async function joinAsPerson(scratch, flags = []) {
   const person = scratch.use(scratch.spawn(["desktop", "join", ...flags]));
   await person.prints(flags.includes("--take") ? "Controls: you" : "Controls:");
   return person;
+}
+
+/** The keys and buttons that are down, as X itself says. */
+export async function heldDown(scratch) {
+  const stream = createConnection(`${scratch.home}/run/x/X0`);
+  const { client, screen: [{ root }] } = await new Promise((resolve) =>
+    x11.createClient({ stream, display: ":0", auth: { name: "", data: "" } }, (_, display) => resolve(display))
+      .on("error", () => {})
+  );
+  const ask = (name, ...args) => new Promise((resolve) => client[name](...args, (_, value) => resolve(value)));
+  const [keys, { keyMask }] = [await ask("QueryKeymap"), await ask("QueryPointer", root)];
+  await once(stream.destroy(), "close");
+  const buttons = [1, 2, 3].filter((button) => keyMask & 0x80 << button).map((button) => `button ${button}`);
+  return keys.some(Boolean) ? ["a key", ...buttons] : buttons;
 }
 
 /** A process and all below it. */

@@ -35,7 +35,7 @@ export const TOOLS: ReadonlyMap<string, DesktopTool> = new Map(
 );
 
 export function isAvailable({ needs }: DesktopTool): boolean {
-  return !needs || programFor(needs) !== undefined;
+  return !needs || [needs].flat().some((need) => programFor(need) !== undefined);
 }
 
 export function availableTools(): DesktopTool[] {

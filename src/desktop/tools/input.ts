@@ -22,6 +22,7 @@ export const INPUT_TOOLS: DesktopTool[] = [
     nature: INJECTS,
     description: "Moves the pointer to a point, to hover there.",
     input: { x: z.int(), y: z.int() },
+    isUnwatched: true,
     run: (to, { desktop, signal }) => desktop.mouse.move(to, signal).then(() => to),
   }),
   tool({
@@ -66,10 +67,7 @@ export const INPUT_TOOLS: DesktopTool[] = [
     description: "Types text into the active window. A line break presses Return.",
     input: { text: z.string().max(MAX_TYPED) },
     async run({ text }, { desktop, signal }): Promise<object> {
-      const active = await desktop.windows.active();
-      if (!active) throw new ToolError("No window has the focus, so nothing was typed.");
-      await desktop.keyboard.type(text, signal);
-      return { typed: [...text].length, into: active.title };
+      return { typed: [...text].length, into: await desktop.keyboard.type(text, signal) };
     },
   }),
   tool({

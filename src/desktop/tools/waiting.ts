@@ -6,10 +6,12 @@ import { matching } from "../x/windows.ts";
 
 const LONGEST_WAIT_MS = 60_000;
 const TICK_MS = 10;
+/** No event tells of processor use, so a busy sandbox is measured again, over at least this long. */
+const CPU_SPELL_MS = 250;
 
 /** Processor time used by the sandbox's programs, which are all that its /proc shows. */
-async function cpuMs(programs: Programs): Promise<number> {
-  const stats = await programs.output("cat /proc/[0-9]*/stat 2>/dev/null; true");
+async function cpuMs(programs: Programs, signal: AbortSignal): Promise<number> {
+  const stats = await programs.output("cat /proc/[0-9]*/stat 2>/dev/null; true", { signal });
   const ticks = stats.trim().split("\n").flatMap((line) =>
     line.slice(line.lastIndexOf(") ") + 2).split(" ").slice(11, 15)
   );
@@ -55,10 +57,10 @@ export const WAITING_TOOLS: DesktopTool[] = [
     ): Promise<object> {
       const started = performance.now();
       const waited = (): number => Math.round(performance.now() - started);
-      for (;;) {
-        const before = { at: waited(), used: ignore_cpu ? 0 : await cpuMs(programs) };
-        if (!await screen.settles(quiet_ms, timeout_ms - waited(), signal)) return { idle: false, waited_ms: waited() };
-        const percent = ignore_cpu ? 0 : 100 * (await cpuMs(programs) - before.used) / (waited() - before.at);
+      for (let quiet = quiet_ms;; quiet = Math.max(quiet_ms, CPU_SPELL_MS)) {
+        const before = { at: waited(), used: ignore_cpu ? 0 : await cpuMs(programs, signal) };
+        if (!await screen.settles(quiet, timeout_ms - waited(), signal)) return { idle: false, waited_ms: waited() };
+        const percent = ignore_cpu ? 0 : 100 * (await cpuMs(programs, signal) - before.used) / (waited() - before.at);
         if (percent <= max_cpu) return { idle: true, waited_ms: waited() };
       }
     },

@@ -7,6 +7,17 @@ export interface XEvent {
   name: string;
   wid?: number;
   atom?: number;
+  state?: number;
+  time?: number;
+  x?: number;
+  data?: number[];
+  owner?: number;
+  requestor?: number;
+  selection?: number;
+  target?: number;
+  property?: number;
+  damage?: number;
+  area?: { x: number; y: number; w: number; h: number };
 }
 
 export interface Property {
@@ -30,16 +41,19 @@ export const EVENT_MASK: Record<string, number> = x11.eventMask;
 const FAKE_EVENTS = { keyDown: 2, keyUp: 3, buttonDown: 4, buttonUp: 5, motion: 6 };
 /** In units of four bytes. A client decides how long its own properties are. */
 const MAX_PROPERTY = 4096;
+const INPUT_ONLY = 2;
 
 export class Display {
   readonly root: number;
   readonly #client: Client;
+  readonly #listeners = new Set<(event: XEvent) => void>();
   #xtest!: Extension;
   #lastInput: Promise<unknown> = Promise.resolve();
 
   private constructor(readonly setup: Setup) {
     this.#client = setup.client;
     this.root = setup.screen[0]!.root;
+    this.send("on", "event", (event: XEvent) => this.#listeners.forEach((listener) => listener(event)));
   }
 
   static async open(path: string): Promise<Display> {
@@ -79,8 +93,30 @@ export class Display {
     return this.ask("require", name);
   }
 
-  onEvent(listener: (event: XEvent) => void): void {
-    this.send("on", "event", listener);
+  onEvent(listener: (event: XEvent) => void): Disposable {
+    this.#listeners.add(listener);
+    return { [Symbol.dispose]: () => void this.#listeners.delete(listener) };
+  }
+
+  /** A window of our own that is never shown. */
+  createWindow(eventMask: number): number {
+    const window = this.send("AllocID") as number;
+    this.send("CreateWindow", window, this.root, 0, 0, 1, 1, 0, 0, INPUT_ONLY, 0, { eventMask });
+    return window;
+  }
+
+  /** Its id is not used again, since a slow program may still write to it. */
+  destroyWindow(window: number): void {
+    this.send("DestroyWindow", window);
+  }
+
+  /** Tells a program which property holds what it asked for. 0 refuses. */
+  answerSelection({ requestor, selection, target, time }: XEvent, property: number): void {
+    this.send("SendEvent", requestor, 0, 0, { name: "SelectionNotify", requestor, selection, target, property, time });
+  }
+
+  atoms(names: string[]): Promise<number[]> {
+    return Promise.all(names.map((name) => this.atom(name)));
   }
 
   atom(name: string): Promise<number> {
@@ -109,6 +145,11 @@ export class Display {
   /** Asks the window manager for something. */
   async message(window: number, name: string, data: number[]): Promise<void> {
     this.send("SendClientMessage", this.root, window, await this.atom(name), 32, data);
+  }
+
+  /** Sends a message to the program that made a window. */
+  tell(window: number, type: number, data: number[]): void {
+    this.send("SendClientMessage", window, window, type, 32, data, 0);
   }
 
   fake(event: keyof typeof FAKE_EVENTS, detail: number, x = 0, y = 0): void {

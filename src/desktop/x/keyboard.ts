@@ -1,86 +1,148 @@
 import { sleep } from "../../base/waiting.ts";
 import { ToolError } from "../tool.ts";
-import type { Display } from "./display.ts";
+import type { Display, Extension } from "./display.ts";
+import { Keymap } from "./keymap.ts";
 import { keysymNamed, keysymOfCharacter, parseChords } from "./keysyms.ts";
+import type { Pacing } from "./pacing.ts";
+import type { Windows } from "./windows.ts";
 
-interface Key {
-  keycode: number;
-  isShifted: boolean;
+/** Keys that are sent together. The window must read them before it is sent more, so a cancel leaves little queued. */
+interface Burst {
+  chords: number[][];
+  borrowed: Set<number>;
 }
 
-const CAPS_LOCK_MASK = 2;
-/** A cancellation is noticed between bursts. */
+interface State {
+  baseMods: number;
+  lockedMods: number;
+  lockedGroup: number;
+}
+
 const BURST = 64;
-/** A program looks a key up when it reads the event, so a borrowed key keeps its meaning for a while. */
-const BORROW_MS = 200;
+const READ_MS = 10_000;
+/** For a window that cannot say what it has read: how long a borrowed key keeps its meaning. */
+const UNCONFIRMED_MS = 1000;
+const CORE_KEYBOARD = 0x100;
+const ALL_BUT_NUM_LOCK = 0xff & ~0x10;
+const RETURN = keysymNamed("Return");
 
 export class Keyboard {
-  #keys = new Map<number, Key>();
-  /** Keycodes that the layout leaves free, with when each was last pressed, least recent first. */
-  readonly #spare = new Map<number, number>();
+  readonly #display: Display;
+  readonly #keymap: Keymap;
+  /** Borrowed keys that were pressed, and may not have been read yet. */
+  #unread?: { window: number; at: number };
 
-  constructor(private readonly display: Display) {}
-
-  type(text: string, signal: AbortSignal): Promise<void> {
-    return this.#play([...text.replace(/\r\n?/g, "\n")].map((character) => [keysymOfCharacter(character)]), signal);
+  constructor(private readonly windows: Windows, private readonly pacing: Pacing) {
+    this.#display = windows.display;
+    this.#keymap = new Keymap(this.#display);
   }
 
-  press(keys: string, signal: AbortSignal): Promise<void> {
-    return this.#play(parseChords(keys), signal);
-  }
-
-  #play(chords: number[][], signal: AbortSignal): Promise<void> {
-    return this.display.inTurn(signal, async () => {
-      const pointer = this.display.ask<{ keyMask: number }>("QueryPointer", this.display.root);
-      await this.#readLayout();
-      const capsLock = keysymNamed("Caps_Lock");
-      const mustLiftCapsLock = (await pointer).keyMask & CAPS_LOCK_MASK && !chords.flat().includes(capsLock);
-      if (mustLiftCapsLock) await this.#strike([capsLock]);
-      for (const [index, chord] of chords.entries()) {
-        if (index % BURST === BURST - 1) await this.display.sync();
-        if (signal.aborted) break;
-        await this.#strike(chord);
+  /** Resolves once the focused window has read all of it. Gives that window's title. */
+  async type(text: string, signal: AbortSignal): Promise<string> {
+    const chords = [...text.replace(/\r\n?/g, "\n")].map((character) => [keysymOfCharacter(character)]);
+    return await this.#play(chords, signal, async (bursts) => {
+      const target = await this.windows.active();
+      if (!target) throw new ToolError("No window has the focus, so nothing was typed.");
+      const window = Number(target.id);
+      const foreign = new Set(bursts.flatMap(({ borrowed }) => [...borrowed]));
+      if (foreign.size > this.#keymap.capacity && !await this.pacing.answers(window)) {
+        throw new ToolError(
+          `This window takes at most ${this.#keymap.capacity} different characters from outside the keyboard's ` +
+            "layout in one call. Nothing was typed. Type it in parts, or use set_clipboard and paste.",
+        );
       }
-      if (mustLiftCapsLock) await this.#strike([capsLock]);
+      let sent = 0;
+      const stopped = (why: string): ToolError =>
+        new ToolError(`${why} ${sent} of ${chords.length} characters were sent. Look before typing again.`);
+      for (const burst of bursts) {
+        if (await this.windows.activeId() !== window) throw stopped("The window lost the focus.");
+        await this.#strike(burst, window, signal);
+        sent += burst.chords.length;
+        const reading = await this.pacing.application(window, READ_MS, signal);
+        if (reading === "read") this.#unread = undefined;
+        if (reading === "busy") throw stopped("The window is not reading its keys, and may still take them later.");
+        // A last Return may well close a dialog.
+        if (reading === "gone" && (sent < chords.length || !text.endsWith("\n"))) throw stopped("The window closed.");
+      }
+      return target.title;
     });
   }
 
+  /** Needs no window, and does not wait for one, since the keys may be the window manager's. */
+  async press(keys: string, signal: AbortSignal): Promise<void> {
+    await this.#play(parseChords(keys), signal, async (bursts) => {
+      for (const burst of bursts) await this.#strike(burst, await this.windows.activeId(), signal);
+    });
+  }
+
+  /** Sets Caps Lock and a second layout aside meanwhile. */
+  #play<T>(chords: number[][], signal: AbortSignal, act: (bursts: Burst[]) => Promise<T>): Promise<T> {
+    return this.#display.inTurn(signal, async () => {
+      const [xkb] = await Promise.all([this.#display.extension("xkb"), this.#keymap.read()]);
+      const lock = (mods: number, group: number): unknown =>
+        xkb.LatchLockState!(CORE_KEYBOARD, ALL_BUT_NUM_LOCK, mods & ALL_BUT_NUM_LOCK, true, group, 0xff, 0, false, 0);
+      const before = await stateOf(xkb);
+      if (before.baseMods) await this.#liftKeys(xkb);
+      lock(0, 0);
+      try {
+        return await act(this.#inBursts(chords));
+      } finally {
+        // The keys may themselves have been Caps Lock or a change of layout.
+        const after = await stateOf(xkb);
+        lock(before.lockedMods ^ after.lockedMods, before.lockedGroup + after.lockedGroup);
+      }
+    });
+  }
+
+  async #liftKeys(xkb: Extension): Promise<void> {
+    const down = await this.#display.ask<Uint8Array>("QueryKeymap");
+    for (let keycode = 0; keycode < 256; keycode++) {
+      if (down[keycode >> 3]! & 1 << (keycode & 7)) this.#display.fake("keyUp", keycode);
+    }
+    if ((await stateOf(xkb)).baseMods) throw new ToolError("Someone is holding a modifier key, so no key was pressed.");
+  }
+
+  #inBursts(chords: number[][]): Burst[] {
+    const bursts: Burst[] = [];
+    for (const chord of chords) {
+      const lacking = new Set(this.#keymap.lacking(chord));
+      const last = bursts.at(-1);
+      const borrowed = last?.borrowed.union(lacking) ?? lacking;
+      // What follows a Return may find another window.
+      const isOpen = last && last.chords.length < BURST && !last.chords.at(-1)!.includes(RETURN);
+      if (isOpen && borrowed.size <= this.#keymap.capacity) {
+        Object.assign(last, { borrowed }).chords.push(chord);
+      } else bursts.push({ chords: [chord], borrowed: lacking });
+    }
+    return bursts;
+  }
+
   /** Every key goes down and up in one go, so none can be left down. */
-  async #strike(chord: number[]): Promise<void> {
-    const keycodes = new Set<number>();
-    for (const keysym of chord) {
-      const { keycode, isShifted } = this.#keys.get(keysym) ?? await this.#borrowKey(keysym);
-      if (isShifted) keycodes.add(this.#keys.get(keysymNamed("Shift_L"))!.keycode);
-      keycodes.add(keycode);
-      if (this.#spare.delete(keycode)) this.#spare.set(keycode, performance.now());
+  async #strike({ chords, borrowed }: Burst, window: number, signal: AbortSignal): Promise<void> {
+    if (this.#keymap.displaces(borrowed)) await this.#awaitUnread(window, signal);
+    signal.throwIfAborted();
+    this.#keymap.borrow(borrowed);
+    for (const keycodes of chords.map((chord) => this.#keymap.keycodes(chord))) {
+      for (const keycode of keycodes) this.#display.fake("keyDown", keycode);
+      for (const keycode of keycodes.reverse()) this.#display.fake("keyUp", keycode);
     }
-    for (const keycode of keycodes) this.display.fake("keyDown", keycode);
-    for (const keycode of [...keycodes].reverse()) this.display.fake("keyUp", keycode);
+    if (borrowed.size > 0) this.#unread = { window, at: performance.now() };
   }
 
-  async #readLayout(): Promise<void> {
-    const { min_keycode: first, max_keycode: last } = this.display.setup;
-    const rows = await this.display.ask<number[][]>("GetKeyboardMapping", first, last - first + 1);
-    this.#keys = new Map();
-    for (const level of [0, 1]) {
-      rows.forEach((row, index) => {
-        const keysym = row[level];
-        if (keysym && !this.#keys.has(keysym)) {
-          this.#keys.set(keysym, { keycode: first + index, isShifted: level === 1 });
-        }
-      });
-    }
-    // Toolkits ignore the lowest keycode.
-    rows.forEach((row, index) => index > 0 && !row.some(Boolean) && this.#spare.set(first + index, -Infinity));
+  /** A program looks a key up only when it reads the event, so until then the key must keep its meaning. */
+  async #awaitUnread(focused: number, signal: AbortSignal): Promise<void> {
+    if (!this.#unread) return;
+    const { window, at } = this.#unread;
+    const reading = await this.pacing.application(window, window === focused ? READ_MS : UNCONFIRMED_MS, signal);
+    if (reading === "busy" && window === focused) throw new ToolError("The window is not reading its keys.");
+    if (reading === "unknown") await sleep(at + UNCONFIRMED_MS - performance.now(), signal);
+    signal.throwIfAborted();
+    this.#unread = undefined;
   }
+}
 
-  async #borrowKey(keysym: number): Promise<Key> {
-    const [keycode, lastPressed] = this.#spare.entries().next().value ?? [];
-    if (keycode === undefined) throw new ToolError("The keyboard layout has no free key for one of these characters.");
-    const wait = lastPressed! + BORROW_MS - performance.now();
-    if (wait > 0) await this.display.sync().then(() => sleep(wait));
-    for (const [old, key] of this.#keys) if (key.keycode === keycode) this.#keys.delete(old);
-    this.display.send("ChangeKeyboardMapping", keycode, 2, [keysym, keysym]);
-    return this.#keys.set(keysym, { keycode, isShifted: false }).get(keysym)!;
-  }
+function stateOf(xkb: Extension): Promise<State> {
+  return new Promise((resolve, reject) =>
+    xkb.GetState!(CORE_KEYBOARD, (error: unknown, state: State) => error ? reject(error) : resolve(state))
+  );
 }

@@ -3,6 +3,8 @@ import x11 from "x11";
 import { ToolError } from "../tool.ts";
 
 const UNICODE_BASE = 0x1000000;
+/** X's table of key sequences turns each of these into other characters. */
+const REWRITTEN = /[\u17fb-\u17ff\ufef5\ufef7\ufef9\ufefb]/;
 
 /** The names that people and models use, where X has another. */
 const ALIASES = new Map(Object.entries({
@@ -29,6 +31,9 @@ export function keysymOfCharacter(character: string): number {
     throw new ToolError(
       `U+${code.toString(16).padStart(4, "0")} is not text. Nothing was typed. Use key_combo for keys.`,
     );
+  }
+  if (REWRITTEN.test(character)) {
+    throw new ToolError(`No key can type ${character} exactly. Nothing was typed. Use set_clipboard, and paste.`);
   }
   return code < 0x100 ? code : UNICODE_BASE + code;
 }

@@ -2,6 +2,7 @@ import { sleep } from "../../base/waiting.ts";
 import { SCREEN } from "../layout.ts";
 import { ToolError } from "../tool.ts";
 import type { Display } from "./display.ts";
+import type { Pacing } from "./pacing.ts";
 
 export type Point = { x: number; y: number };
 
@@ -14,7 +15,7 @@ const RELEASE_MS = 1000;
 export class Mouse {
   readonly #held = new Set<number>();
 
-  constructor(private readonly display: Display) {}
+  constructor(private readonly display: Display, private readonly pacing: Pacing) {}
 
   async position(): Promise<Point> {
     const { rootX, rootY } = await this.display.ask<{ rootX: number; rootY: number }>(
@@ -70,17 +71,15 @@ export class Mouse {
     });
   }
 
-  /** No button stays down once the agent no longer has the controls. */
+  /** No button stays down after a cancel, or once the agent no longer has the controls. */
   releaseAll(): Promise<void> {
     return this.display.inTurn(undefined, () => this.#held.forEach((button) => this.#set(button, false)));
   }
 
   /** The window manager holds a click back to focus its window. A move made meanwhile would take the click along. */
   async #released(button: number): Promise<void> {
-    for (const deadline = performance.now() + RELEASE_MS; performance.now() < deadline; await sleep(1)) {
-      const { keyMask } = await this.display.ask<{ keyMask: number }>("QueryPointer", this.display.root);
-      if (!(keyMask & FIRST_BUTTON_MASK << (button - 1))) return;
-    }
+    const { keyMask } = await this.display.ask<{ keyMask: number }>("QueryPointer", this.display.root);
+    if (keyMask & FIRST_BUTTON_MASK << (button - 1)) await this.pacing.manager(RELEASE_MS);
   }
 
   #moveTo(point: Point): void {

@@ -19,6 +19,11 @@ export interface WindowInfo {
 }
 
 const MAX_TITLE = 300;
+/** The topmost windows, which is where a menu is. */
+const MAX_POPUPS = 50;
+const MENU_TYPES = ["MENU", "POPUP_MENU", "DROPDOWN_MENU", "COMBO"];
+const VIEWABLE = 2;
+const DRAWABLE = 1;
 
 export function windowId(window: number): string {
   return `0x${window.toString(16).padStart(8, "0")}`;
@@ -28,19 +33,22 @@ export class Windows {
   /** Rings whenever any window may have changed. */
   readonly changed = new Bell();
   onEvent?: Publish;
-  #watched = new Set<number>();
+  /** For each window that is listened to, whether it counts. A dock, such as the launcher, does not. */
+  #watched = new Map<number, Promise<boolean>>();
+  #announced = "";
 
   private constructor(readonly display: Display) {}
 
   static async open(display: Display): Promise<Windows> {
     const windows = new Windows(display);
     const names = ["_NET_CLIENT_LIST", "_NET_ACTIVE_WINDOW", "_NET_CURRENT_DESKTOP"];
-    const [list, active, desktop] = await Promise.all(names.map((name) => display.atom(name)));
-    display.send("ChangeWindowAttributes", display.root, { eventMask: EVENT_MASK.PropertyChange });
+    const [list, active, desktop] = await display.atoms(names);
+    const eventMask = EVENT_MASK.PropertyChange! | EVENT_MASK.SubstructureNotify!;
+    display.send("ChangeWindowAttributes", display.root, { eventMask });
     display.onEvent(({ name, wid, atom }) => {
-      if (name !== "DamageNotify") windows.changed.ring();
+      if (/^(Property|Configure|Map|Unmap|Destroy|Reparent)Notify$/.test(name)) windows.changed.ring();
       if (name !== "PropertyNotify" || wid !== display.root) return;
-      if (atom === list) windows.onEvent?.("windows", { change: "window_list" });
+      if (atom === list) windows.#announceList();
       if (atom === desktop) windows.onEvent?.("desktop", { change: "current_desktop" });
       if (atom === active) windows.#announceFocus();
     });
@@ -51,17 +59,45 @@ export class Windows {
   async ids(): Promise<number[]> {
     const ids = await this.display.numbers(this.display.root, "_NET_CLIENT_LIST");
     const eventMask = EVENT_MASK.PropertyChange! | EVENT_MASK.StructureNotify!;
-    for (const id of ids) if (!this.#watched.has(id)) this.display.send("ChangeWindowAttributes", id, { eventMask });
-    this.#watched = new Set(ids);
-    return ids;
+    const watch = async (id: number): Promise<boolean> => {
+      this.display.send("ChangeWindowAttributes", id, { eventMask });
+      return !await this.#hasType(id, ["DOCK"]);
+    };
+    this.#watched = new Map(ids.map((id) => [id, this.#watched.get(id) ?? watch(id)]));
+    const counts = await Promise.all(ids.map((id) => this.#watched.get(id)));
+    return ids.filter((_, index) => counts[index]);
   }
 
   async list(): Promise<WindowInfo[]> {
     return (await Promise.all((await this.ids()).map((id) => this.describe(id)))).filter((info) => info !== undefined);
   }
 
+  /** The menus and drop-down lists that are showing. The window manager knows nothing of them. */
+  async menus(): Promise<number[]> {
+    const { children } = await this.display.ask<{ children: number[] }>("QueryTree", this.display.root);
+    const menus = await Promise.all(
+      children.slice(-MAX_POPUPS).map(async (id) => {
+        const { overrideRedirect, mapState, klass } = await this.display
+          .ask<Record<string, number>>("GetWindowAttributes", id).catch((): Record<string, number> => ({}));
+        const isPopup = overrideRedirect && mapState === VIEWABLE && klass === DRAWABLE;
+        return isPopup && await this.#hasType(id, MENU_TYPES) ? [id] : [];
+      }),
+    );
+    return menus.flat();
+  }
+
+  async isDialog(window: number): Promise<boolean> {
+    const [parent] = await this.display.numbers(window, "WM_TRANSIENT_FOR").catch(() => []);
+    return Boolean(parent) || await this.#hasType(window, ["DIALOG"]);
+  }
+
+  /** 0 when no window has the focus. */
+  async activeId(): Promise<number> {
+    return (await this.display.numbers(this.display.root, "_NET_ACTIVE_WINDOW"))[0] ?? 0;
+  }
+
   async active(): Promise<WindowInfo | undefined> {
-    const [id] = await this.display.numbers(this.display.root, "_NET_ACTIVE_WINDOW");
+    const id = await this.activeId();
     return id ? await this.describe(id) : undefined;
   }
 
@@ -113,6 +149,20 @@ export class Windows {
     ]);
     const desktops = Array.from({ length: Math.min(count, 100) }, (_, index) => ({ index, name: names[index] ?? "" }));
     return { desktops, current_desktop: current };
+  }
+
+  async #hasType(window: number, types: string[]): Promise<boolean> {
+    const [has, wanted] = await Promise.all([
+      this.display.numbers(window, "_NET_WM_WINDOW_TYPE").catch((): number[] => []),
+      this.display.atoms(types.map((type) => `_NET_WM_WINDOW_TYPE_${type}`)),
+    ]);
+    return wanted.some((type) => has.includes(type));
+  }
+
+  async #announceList(): Promise<void> {
+    const list = (await this.ids()).join();
+    if (list !== this.#announced) this.onEvent?.("windows", { change: "window_list" });
+    this.#announced = list;
   }
 
   async #announceFocus(): Promise<void> {
