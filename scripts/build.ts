@@ -24,6 +24,7 @@ export const PARTS: Record<Part, string> = {
   "chat-link": "src/faces/chat/link.ts",
   "desktop-server": "src/desktop/server.ts",
   panel: "src/desktop/panel/worker.ts",
+  proxy: "src/desktop/network/worker.ts",
   link: "src/controller/link.ts",
   "acp-client": "src/controller/delegation/client.ts",
   fetcher: "src/controller/delegation/fetcher.ts",

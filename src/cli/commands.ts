@@ -31,7 +31,7 @@ export const COMMANDS: Record<CommandName, Command> = {
   docs: { flags: ["root", "json"], front: "proving" },
   receipt: { flags: ["json"], front: "proving" },
   hook: { flags: ["scope", "json"], front: "hooking" },
-  desktop: { flags: ["root", "read", "offline", "idle", "take", "json"], front: "managing" },
+  desktop: { flags: ["root", "read", "offline", "idle", "take", "limit", "json"], front: "managing" },
   doctor: { flags: ["sock", "container", "offline", "json"], front: "managing" },
   providers: { flags: ["offline", "json"], front: "managing" },
   tools: { flags: ["tools", "sock", "container", "no-desktop", "json"], front: "managing" },
