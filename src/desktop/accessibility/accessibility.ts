@@ -3,6 +3,7 @@ import type { Sockets } from "../layout.ts";
 import type { Programs } from "../programs.ts";
 import type { Area } from "../x/screen.ts";
 import type { Windows } from "../x/windows.ts";
+import { BusDaemon } from "./daemon.ts";
 
 /** A widget that is on screen and not hidden behind another window. */
 export interface ShownWidget {
@@ -20,10 +21,13 @@ export class Accessibility {
     private readonly programs: Programs,
     private readonly sockets: Sockets,
     private readonly windows: Windows,
+    private readonly daemon: BusDaemon = new BusDaemon(programs, sockets),
   ) {}
 
   /** Called once, before any application starts. It must not hold up the desktop's start. */
-  start(): void {}
+  start(): void {
+    void this.daemon.start();
+  }
 
   /** In reading order. `blind` are the visible windows that tell nothing of their content, such as an xterm. */
   shown(_within: Area, _signal: AbortSignal): Promise<{ widgets: ShownWidget[]; blind: Area[] }> {

@@ -1,2 +1,14 @@
-// SKELETON (a11y).
-export const ACCESSIBILITY_ENVIRONMENT: Record<string, string> = {};
+/** The bus's settings and the socket that applications dial, inside the sandbox. */
+export const BUS_FOLDER = "/tmp/.accessibility";
+
+export const ACCESSIBILITY_ENVIRONMENT: Record<string, string> = {
+  // With no bus there, dialling it fails at once and the application starts as usual.
+  AT_SPI_BUS_ADDRESS: `unix:path=${BUS_FOLDER}/bus`,
+  // Chromium, Firefox, Qt and GTK 2 each join only when told to.
+  ACCESSIBILITY_ENABLED: "1",
+  GNOME_ACCESSIBILITY: "1",
+  QT_LINUX_ACCESSIBILITY_ALWAYS_ON: "1",
+  GTK2_MODULES: "gail:atk-bridge",
+  // There is no session bus, and without one dconf undoes every change to an application's preferences.
+  GSETTINGS_BACKEND: "memory",
+};
