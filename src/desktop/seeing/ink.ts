@@ -6,7 +6,7 @@ import { blank, boundsOf, WHITE } from "./raster.ts";
 /** A pixel's background is the median this far around it. A median keeps the edge between two panels where it is. */
 const REACH = { x: 20, y: 8 };
 /** A stretch of a row that is surely background, and how many rows may lie between two of them. */
-const PLAIN = { length: 16, tolerance: 6, apart: 60 };
+const PLAIN = { length: 16, band: 40, tolerance: 6, apart: 60 };
 /** How far from its background a pixel must be to count as ink, out of 255. */
 const FAINTEST = 36;
 /** A straight stroke of this length is a border or an underline. */
@@ -14,6 +14,7 @@ const RULE = { across: 40, down: 20 };
 const LINE_HEIGHT = { least: 6, most: 90 };
 /** How many times taller one may be than its neighbour in a line. More, and it is an icon. */
 const UNEVENNESS = { letters: 2.6, parts: 1.7 };
+const ICON_SIDE = 16;
 const MAX_BLOTS = 20_000;
 
 export interface Line {
@@ -83,7 +84,12 @@ function mendEdges(background: Uint8Array, grey: Uint8Array, width: number): voi
     for (; end % width !== 0 && isLike(grey[end]!, grey[start]!); end++) {
       if (isLike(grey[end]!, background[end]!)) agreeing++;
     }
-    if (agreeing < PLAIN.length) continue;
+    // A highlight may be too low to win the median, and is thicker than a rule.
+    const isBand = end - start >= PLAIN.band &&
+      [-width, width].some((side) =>
+        isLike(grey[start + side]!, grey[start]!) && isLike(grey[end - 1 + side]!, grey[start]!)
+      );
+    if (agreeing < PLAIN.length && !isBand) continue;
     for (let at = start, x = start % width; at < end; lastPlain[x++] = at++) {
       const above = lastPlain[x]!;
       const isBetween = above >= 0 && at - above <= PLAIN.apart * width && isLike(grey[above]!, grey[at]!);
@@ -153,7 +159,8 @@ function joinIntoLines(blots: Area[]): Area[] {
     const line = into.findLast((line) => {
       const [low, high] = [Math.min(line.height, next.height), Math.max(line.height, next.height)];
       if (level(line, next) < 0.6 * low) return false;
-      return high <= unevenness * low && gap(line, next) <= 2 * high;
+      const mayBeIcon = line.height >= ICON_SIDE && Math.abs(line.width - line.height) <= line.height / 4;
+      return high <= (mayBeIcon ? UNEVENNESS.parts : unevenness) * low && gap(line, next) <= 2 * high;
     });
     if (line) Object.assign(line, around(line, next));
     else into.push({ ...next });
