@@ -152,7 +152,9 @@ Deno.test("acting on the desktop", async (t) => {
     assert.deepEqual((await run(["--deny", "type_*"], looking, typing("no\n"))).denials, ["policy"]);
     const nested = action("batch", { actions: [typing("no\n")] });
     assert.deepEqual((await run(["--deny", "type_text"], nested)).denials, ["policy"]);
-    assert.deepEqual((await run(["--ask", "type_text"], looking, typing("no\n"))).denials, ["approval"]);
+    s.config({ rules: { ask: ["type_text"] } });
+    assert.deepEqual((await run([], looking, typing("no\n"))).denials, ["approval"]);
+    s.config({});
     assert.deepEqual((await run(["--role", "readonly"], typing("no\n"))).denials, ["policy"]);
     const hidden = action("run_command", { command: "true" });
     assert.deepEqual((await run(["--role", "witnessed"], hidden)).denials, ["policy"]);

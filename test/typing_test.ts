@@ -1,6 +1,6 @@
 // Typing on the real desktop. What arrived is read from a file that the program wrote, or from what it copied.
 import assert from "node:assert/strict";
-import { heldDown, joinAsPerson, startDesktop } from "./support/desktop.ts";
+import { heldDown, inputState, joinAsPerson, startDesktop } from "./support/desktop.ts";
 import { eventually, exists, Scratch } from "./support/scratch.ts";
 
 const ASCII = String.fromCharCode(...Array.from({ length: 95 }, (_, n) => n + 32));
@@ -21,20 +21,19 @@ Deno.test("typing is exact, or fails", async (t) => {
     const { id } = await desktop.ok("open_app_and_wait", { command, match, timeout_ms: 60_000 });
     return { id, pid: (await desktop.ok("window_properties", { id })).pid };
   };
-  const locks = () => desktop.output("xset q | grep -oE '(Caps Lock|Group 2): +o(n|ff)' | tr -s ' \n' ' '");
 
   /** `taken` gives what the program holds, and empties it with shortcuts. */
   async function onEveryLayout(taken) {
     for (const layout of LAYOUTS) {
       await desktop.output(`setxkbmap -variant '' -option '' -layout ${layout}`);
-      const lockKeys = layout.includes(",") ? "Caps_Lock Scroll_Lock" : "Caps_Lock";
-      await press(lockKeys.replace("Scroll_Lock", "ISO_Next_Group"));
-      const before = await locks();
-      assert.match(before, layout.includes(",") ? /Caps Lock: on Group 2: on/ : /Caps Lock: on/);
+      const locked = { down: [], capsLock: true, group: Number(layout.includes(",")) };
+      const lockKeys = locked.group ? "Caps_Lock ISO_Next_Group" : "Caps_Lock";
+      await press(lockKeys);
+      assert.deepEqual(await inputState(s), locked);
       await type(HARD);
       assert.equal(await taken(), HARD, layout);
-      assert.equal(await locks(), before);
-      await press(lockKeys.replace("Scroll_Lock", "ISO_Next_Group"));
+      assert.deepEqual(await inputState(s), locked);
+      await press(lockKeys);
     }
     await desktop.output("setxkbmap -variant '' -option '' -layout us");
   }
@@ -98,9 +97,11 @@ Deno.test("typing is exact, or fails", async (t) => {
   await t.step("it stops when the window goes, and the rest reaches no other", async () => {
     await open("xterm -e sh -c 'cat > other'");
     await open("zenity --entry");
-    const { text, denial } = await desktop.call("type_text", { text: `name\n${"x".repeat(5000)}` });
+    const { text, denial } = await desktop.call("type_text", { text: `name\n${"x".repeat(90_000)}` });
     assert.equal(denial, "tool_error");
-    assert.match(text, /(closed|lost the focus)\. \d{1,3} of 5005/);
+    assert.match(text, /(closed|lost the focus)\. \d+ of 90005/);
+    await type("mine\n");
+    assert.equal(await eventually(() => saved("other")), "mine\n");
   });
 
   await t.step("a window that cannot say what it has read is not given more than the free keys hold", async () => {

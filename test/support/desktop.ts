@@ -84,8 +84,8 @@ export async function joinAsPerson(scratch, flags = []) {
   return person;
 }
 
-/** The keys and buttons that are down, as X itself says. */
-export async function heldDown(scratch) {
+/** The keys and buttons that are down, and the locks that are on, as X itself says. */
+export async function inputState(scratch) {
   const stream = createConnection(`${scratch.home}/run/x/X0`);
   const { client, screen: [{ root }] } = await new Promise((resolve) =>
     x11.createClient({ stream, display: ":0", auth: { name: "", data: "" } }, (_, display) => resolve(display))
@@ -95,8 +95,11 @@ export async function heldDown(scratch) {
   const [keys, { keyMask }] = [await ask("QueryKeymap"), await ask("QueryPointer", root)];
   await once(stream.destroy(), "close");
   const buttons = [1, 2, 3].filter((button) => keyMask & 0x80 << button).map((button) => `button ${button}`);
-  return keys.some(Boolean) ? ["a key", ...buttons] : buttons;
+  const down = keys.some(Boolean) ? ["a key", ...buttons] : buttons;
+  return { down, capsLock: Boolean(keyMask & 2), group: keyMask >> 13 & 3 };
 }
+
+export const heldDown = async (scratch) => (await inputState(scratch)).down;
 
 /** A process and all below it. */
 export function processTree(pid) {

@@ -22,6 +22,8 @@ const BURST = 64;
 const READ_MS = 10_000;
 /** For a window that cannot say what it has read: how long a borrowed key keeps its meaning. */
 const UNCONFIRMED_MS = 1000;
+const MAX_DEPTH = 16;
+const POINTER_ROOT = 1;
 const CORE_KEYBOARD = 0x100;
 const ALL_BUT_NUM_LOCK = 0xff & ~0x10;
 const RETURN = keysymNamed("Return");
@@ -55,8 +57,15 @@ export class Keyboard {
       const stopped = (why: string): ToolError =>
         new ToolError(`${why} ${sent} of ${chords.length} characters were sent. Look before typing again.`);
       for (const burst of bursts) {
-        if (await this.windows.activeId() !== window) throw stopped("The window lost the focus.");
-        await this.#strike(burst, window, signal);
+        await this.#makeRoom(burst, window, signal);
+        // Other programs wait meanwhile, so the focus cannot move between the look and the keys.
+        this.#display.send("GrabServer");
+        try {
+          if (!await this.#hasFocus(window)) throw stopped("The window lost the focus.");
+          this.#strike(burst, window);
+        } finally {
+          this.#display.send("UngrabServer");
+        }
         sent += burst.chords.length;
         const reading = await this.pacing.application(window, READ_MS, signal);
         if (reading === "read") this.#unread = undefined;
@@ -71,7 +80,11 @@ export class Keyboard {
   /** Needs no window, and does not wait for one, since the keys may be the window manager's. */
   async press(keys: string, signal: AbortSignal): Promise<void> {
     await this.#play(parseChords(keys), signal, async (bursts) => {
-      for (const burst of bursts) await this.#strike(burst, await this.windows.activeId(), signal);
+      for (const burst of bursts) {
+        const window = await this.windows.activeId();
+        await this.#makeRoom(burst, window, signal);
+        this.#strike(burst, window);
+      }
     });
   }
 
@@ -92,6 +105,15 @@ export class Keyboard {
         lock(before.lockedMods ^ after.lockedMods, before.lockedGroup + after.lockedGroup);
       }
     });
+  }
+
+  /** X's own word, which the window manager's follows a moment later. A toolkit may focus a part of its window. */
+  async #hasFocus(window: number): Promise<boolean> {
+    let { focus } = await this.#display.ask<{ focus: number }>("GetInputFocus");
+    for (let depth = 0; depth < MAX_DEPTH && focus > POINTER_ROOT && focus !== window; depth++) {
+      ({ parent: focus } = await this.#display.ask<{ parent: number }>("QueryTree", focus));
+    }
+    return focus === window;
   }
 
   async #liftKeys(xkb: Extension): Promise<void> {
@@ -118,9 +140,7 @@ export class Keyboard {
   }
 
   /** Every key goes down and up in one go, so none can be left down. */
-  async #strike({ chords, borrowed }: Burst, window: number, signal: AbortSignal): Promise<void> {
-    if (this.#keymap.displaces(borrowed)) await this.#awaitUnread(window, signal);
-    signal.throwIfAborted();
+  #strike({ chords, borrowed }: Burst, window: number): void {
     this.#keymap.borrow(borrowed);
     for (const keycodes of chords.map((chord) => this.#keymap.keycodes(chord))) {
       for (const keycode of keycodes) this.#display.fake("keyDown", keycode);
@@ -130,8 +150,9 @@ export class Keyboard {
   }
 
   /** A program looks a key up only when it reads the event, so until then the key must keep its meaning. */
-  async #awaitUnread(focused: number, signal: AbortSignal): Promise<void> {
-    if (!this.#unread) return;
+  async #makeRoom({ borrowed }: Burst, focused: number, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    if (!this.#unread || !this.#keymap.displaces(borrowed)) return;
     const { window, at } = this.#unread;
     const reading = await this.pacing.application(window, window === focused ? READ_MS : UNCONFIRMED_MS, signal);
     if (reading === "busy" && window === focused) throw new ToolError("The window is not reading its keys.");
