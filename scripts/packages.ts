@@ -25,6 +25,7 @@ export const DESKTOP_PACKAGES: Packages = {
   tint2: "tint2",
   mousepad: "mousepad",
   pcmanfm: "pcmanfm",
+  "libfm-modules": "/usr/share/doc/libfm-modules/copyright",
   "librsvg2-common": "/usr/share/doc/librsvg2-common/copyright",
   // The file manager is a GTK 2 program, which needs these to look like the rest and to tell of its widgets.
   "gnome-themes-extra": "/usr/share/themes/Adwaita/gtk-2.0/gtkrc",

@@ -1,13 +1,13 @@
 // Paints the background, shows the bar, and opens the browser for whoever asks from inside.
 import type { Desktop } from "./desktop.ts";
 import { INSIDE } from "./layout.ts";
-import { OWN_PREFIX } from "./system/processes.ts";
+import { HELPER } from "./system/processes.ts";
 
 const BACKGROUND = 0x3b4a5f;
 const MAX_REQUEST = 8192;
 
 const BAR = `[ ! -e ${INSIDE.assets}/tint2 ] || exec tint2 -c ${INSIDE.assets}/tint2 >/dev/null 2>&1`;
-const REQUESTS = `mkfifo "$XDG_RUNTIME_DIR/browse" && exec -a ${OWN_PREFIX}launcher cat <> "$XDG_RUNTIME_DIR/browse"`;
+const REQUESTS = `mkfifo "$XDG_RUNTIME_DIR/browse" && exec -a ${HELPER} cat <> "$XDG_RUNTIME_DIR/browse"`;
 
 /** It does not hold up the desktop's start. */
 export function startLauncher({ programs, windows: { display }, browser }: Desktop): void {

@@ -4,7 +4,8 @@ import policy from "../../../policy/sandbox.json" with { type: "json" };
 import { failure } from "../../base/failure.ts";
 import { oneLine } from "../../base/text.ts";
 import { endGroup, start } from "../../guard/executor.ts";
-import { CONFINEMENT, systemMount } from "../../guard/sandbox.ts";
+import { rootRules } from "../../guard/root_rules.ts";
+import { CONFINEMENT, privateFoldersInSystem, systemMount } from "../../guard/sandbox.ts";
 import { KeptText } from "../kept_text.ts";
 import { INSIDE, SYSTEM_PATH } from "../layout.ts";
 
@@ -28,7 +29,11 @@ const UNPACK = `set -o pipefail; trap '' PIPE; work=$(mktemp -d "$PWD/.restoring
   move "$work/old" "$PWD"; exit 1`;
 
 export class HomeArchive {
-  constructor(private readonly bwrap: string[], private readonly home: string) {}
+  readonly #veils: string[];
+
+  constructor(private readonly bwrap: string[], private readonly home: string, warrantHome: string) {
+    this.#veils = privateFoldersInSystem(rootRules(warrantHome)).flatMap((path) => ["--tmpfs", path]);
+  }
 
   /** Gives the archive's size. */
   async pack(path: string, maxBytes?: number): Promise<number> {
@@ -68,6 +73,7 @@ export class HomeArchive {
       ...CONFINEMENT.filter((flag) => flag !== "--die-with-parent"),
       // For files whose owner has locked itself out. It counts only within the sandbox's user namespace.
       ...["--cap-add", "CAP_DAC_OVERRIDE", "--unshare-net", ...policy.commands.system.flatMap(systemMount)],
+      ...this.#veils,
       ...["--dev", "/dev", mount, this.home, INSIDE.home, "--remount-ro", "/", "--chdir", "/", "--"],
       ...["timeout", "-s", "KILL", `${TIME_LIMIT_MS / 1000}`, "bash", "-c", `cd ${INSIDE.home} || exit\n${script}`],
       ...["bash", ...args],

@@ -28,7 +28,6 @@ gtk-cursor-blink=false
 gtk-overlay-scrolling=false
 `;
 const LIBFM = `[config]\nterminal=xterm\n[places]\nplaces_desktop=0\nplaces_trash=0\nplaces_applications=0\n`;
-const PCMANFM = `[volume]\nmount_on_startup=0\nmount_removable=0\n[ui]\nwin_width=760\nwin_height=500\n`;
 
 interface Offer {
   id: "terminal" | "browser" | "editor" | "files";
@@ -83,7 +82,6 @@ export function furnishings(): Record<string, string> {
     "config/gtk-3.0/settings.ini": GTK,
     "config/gtk-4.0/settings.ini": GTK,
     "config/libfm/libfm.conf": LIBFM,
-    "config/pcmanfm/default/pcmanfm.conf": PCMANFM,
     "config/mimeapps.list": `[Default Applications]\n${defaults}[Added Associations]\n${defaults}`,
     "data/themes/Warrant/openbox-3/themerc": theme,
     ...Object.fromEntries(offered.map((offer) => [`data/applications/warrant-${offer.id}.desktop`, entry(offer)])),

@@ -4,7 +4,7 @@ import { Bell, within } from "../../base/waiting.ts";
 import type { Program, Programs } from "../programs.ts";
 import { ToolError } from "../tool.ts";
 import type { Windows } from "../x/windows.ts";
-import { listProcesses, OWN_PREFIX, sendSignal, treeOf } from "./processes.ts";
+import { HELPER, listProcesses, sendSignal, treeOf } from "./processes.ts";
 
 export type Stream = "out" | "err";
 
@@ -23,10 +23,11 @@ const KILL_ROUNDS = 5;
 /** In each script `$1` is the job's folder. */
 const SHOW = `mkdir -p "$1" && cd "$1" && cat > command && : > out && : > err && : > end || exit
   exec xterm -name "job-$2" -T "Job $2" -geometry 90x18 -e bash -c 'printf "\\033[1m$ %.500s\\033[0m\\n" "$(< command)"
-    exec -a ${OWN_PREFIX}job tail -q -n +1 -F out err end 2>/dev/null'`;
+    exec -a ${HELPER} tail -q -n +1 -F out err end 2>/dev/null'`;
+const AS_HELPER = `exec -a ${HELPER} bash -c "$1" bash "\${@:2}"`;
 const RUN = `keep() {
-    file=$1 exec -a ${OWN_PREFIX}job split -b ${FILE_BYTES} \
-      --filter='[ ! -s "$file" ] || mv -f "$file" "$file.old"; exec -a ${OWN_PREFIX}job cat >> "$file"'
+    file=$1 exec -a ${HELPER} split -b ${FILE_BYTES} \
+      --filter='[ ! -s "$file" ] || mv -f "$file" "$file.old"; exec -a ${HELPER} cat >> "$file"'
   }
   exec 3> >(keep "$1/out"); out=$!; exec 4> >(keep "$1/err" 3>&-); err=$!
   (echo "pid $BASHPID"; WARRANT_JOB=$2 exec setsid bash -c "$(< "$1/command")" >&3 2>&4 3>&- 4>&-); code=$?
@@ -70,7 +71,11 @@ export class Job {
       viewer.kill();
       throw new ToolError(`The job's window did not open, so nothing ran. ${viewer.stderr}`.trim());
     }
-    const runner = this.#runner = this.programs.start(RUN, { args, keep: 1000, onOutput: () => this.#hear() });
+    const runner = this.#runner = this.programs.start(AS_HELPER, {
+      args: [RUN, ...args],
+      keep: 1000,
+      onOutput: () => this.#hear(),
+    });
     runner.exited.then((code) => this.#end(code));
     viewer.exited.then(() => this.ended ? undefined : this.abort("window_closed")).catch(() => {});
     await this.#changed.until(() => this.pid ?? this.ended, OPEN_MS);
@@ -146,7 +151,7 @@ export class Job {
 
   async #tree(known: Set<number>): Promise<number[]> {
     const marked = (await this.programs.output(MARKED, { args: [this.id] })).split("\n").map((path) => parseInt(path));
-    const all = (await listProcesses(this.programs)).filter(({ isOwn }) => !isOwn);
+    const all = await listProcesses(this.programs);
     return treeOf(
       all,
       ({ pid, session }) => [pid, session].includes(this.pid!) || known.has(pid) || marked.includes(pid),

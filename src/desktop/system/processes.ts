@@ -15,8 +15,8 @@ export interface Process {
   isOwn: boolean;
 }
 
-/** A helper of ours takes a name that begins so. */
-export const OWN_PREFIX = "warrant-";
+/** The name that our own plumbing takes, so that it is neither listed nor ended in place of a `cat` or a `bash`. */
+export const HELPER = "warrant-helper";
 /** As the kernel names them. Only the first of each is the desktop's. */
 const PARTS = ["Xvnc", "Xtigervnc", "openbox", "tint2", "dbus-daemon", "at-spi2-registr"];
 const TICKS_PER_SECOND = 100;
@@ -61,8 +61,7 @@ export async function listProcesses(programs: Programs, signal?: AbortSignal): P
   for (let own of [byPid.get(steward!), ...parts]) {
     for (; own && !own.isOwn; own = byPid.get(own.parent)) own.isOwn = true;
   }
-  for (const process of found) process.isOwn ||= process.command.startsWith(OWN_PREFIX);
-  return found;
+  return found.filter(({ command }) => command.split(" ")[0] !== HELPER);
 }
 
 export function isNamed({ name, command }: Process, wanted: string): boolean {

@@ -23,7 +23,7 @@ export class Snapshots {
   constructor(bwrap: string[], warrantHome: string, private readonly by: Snapshot["by"]) {
     this.#folder = `${warrantHome}/desktop/snapshots`;
     this.#home = layoutOf(warrantHome).home;
-    this.#archive = new HomeArchive(bwrap, this.#home);
+    this.#archive = new HomeArchive(bwrap, this.#home, warrantHome);
   }
 
   /** Oldest first. */
