@@ -27,6 +27,7 @@ export async function main(_line: CommandLine, compartment: Compartment): Promis
   relayToProxy();
   compartment.settle();
   const children = new Map<number, Deno.ChildProcess>();
+  const inputs = new Map<number, WritableStreamDefaultWriter<Uint8Array>>();
   const report = (message: Report): Promise<void> => channel.send(message);
 
   async function forward(id: number, stream: "stdout" | "stderr", child: Deno.ChildProcess): Promise<void> {
@@ -35,14 +36,18 @@ export async function main(_line: CommandLine, compartment: Compartment): Promis
     }
   }
 
-  async function perform({ id, script, args, input }: Extract<Order, { script: string }>): Promise<number> {
+  async function perform(order: Extract<Order, { script: string }>): Promise<number> {
+    const { id, script, args, input, keepsInputOpen } = order;
     const argv = [...bash, "-c", script, "bash", ...args];
-    const stdin = input === undefined ? "null" : "piped";
+    const stdin = input === undefined && !keepsInputOpen ? "null" : "piped";
     const child = start({ argv, env: ENVIRONMENT, stdin, stdout: "piped", stderr: "piped" });
     children.set(id, child);
-    if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+    if (keepsInputOpen) inputs.set(id, child.stdin.getWriter());
+    else if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
     const drained = Promise.all([forward(id, "stdout", child), forward(id, "stderr", child)]).then(() => true);
     const { code } = await child.status;
+    inputs.get(id)?.abort().catch(() => {});
+    inputs.delete(id);
     // On a busy machine the first wait can pass while the last output is still on its way to the server.
     if (!await within(DRAIN_MS, drained)) await channel.flushed().then(() => within(DRAIN_MS, drained));
     return code;
@@ -57,6 +62,7 @@ export async function main(_line: CommandLine, compartment: Compartment): Promis
     const order = Order.parse(message);
     const { id } = order;
     if ("kill" in order) return children.has(id) ? end(children.get(id)!) : undefined;
+    if ("write" in order) return void inputs.get(id)?.write(new TextEncoder().encode(order.write)).catch(() => {});
     perform(order)
       .catch((error) => report({ id, stream: "stderr", text: reasonOf(error) }).then(() => CANNOT_START))
       .then((exitCode) => report({ id, exitCode }))

@@ -9,17 +9,20 @@ const HELPER_MS = 30_000;
 export interface StartOptions {
   args?: string[];
   input?: string;
+  /** In place of `input`, for a program that is told more with `write`. */
+  keepsInputOpen?: boolean;
   /** Aborting kills the program and its group. */
   signal?: AbortSignal;
   /** The most characters kept of each stream. */
   keep?: number;
-  onOutput?(text: string): void;
+  onOutput?(text: string, stream: "stdout" | "stderr"): void;
 }
 
 export interface Program {
   stdout: KeptText;
   stderr: KeptText;
   exited: Promise<number>;
+  write(text: string): void;
   kill(): void;
 }
 
@@ -39,7 +42,8 @@ export class Programs {
     });
   }
 
-  start(script: string, { args = [], input, signal, keep = 4 << 20, onOutput }: StartOptions = {}): Program {
+  start(script: string, options: StartOptions = {}): Program {
+    const { args = [], input, keepsInputOpen, signal, keep = 4 << 20, onOutput } = options;
     signal?.throwIfAborted();
     const id = ++this.#nextId;
     const send = (order: Order): void => void this.#channel.send(order);
@@ -48,14 +52,15 @@ export class Programs {
       stdout: new KeptText(keep),
       stderr: new KeptText(keep),
       exited,
+      write: (write: string) => send({ id, write }),
       kill: () => send({ id, kill: true }),
     };
-    send({ id, script, args, input });
+    send({ id, script, args, input, keepsInputOpen });
     const watch = signal && onAbort(signal, program.kill);
     this.#listeners.set(id, (report) => {
       if ("text" in report) {
         program[report.stream].add(report.text);
-        return onOutput?.(report.text);
+        return onOutput?.(report.text, report.stream);
       }
       this.#listeners.delete(id);
       watch?.[Symbol.dispose]();

@@ -5,7 +5,14 @@ export const MAX_STEWARD_LINE = 32 << 20;
 
 export const Order = z.union([
   /** Runs `script` with bash. `args` are its `$1` onward, so they are never parsed as code. */
-  z.object({ id: z.number(), script: z.string(), args: z.array(z.string()), input: z.optional(z.string()) }),
+  z.object({
+    id: z.number(),
+    script: z.string(),
+    args: z.array(z.string()),
+    input: z.optional(z.string()),
+    keepsInputOpen: z.optional(z.boolean()),
+  }),
+  z.object({ id: z.number(), write: z.string() }),
   z.object({ id: z.number(), kill: z.literal(true) }),
 ]);
 
