@@ -121,14 +121,21 @@ Deno.test("an answer is shown once, however it was given", () => {
   assert.deepEqual(answers(turn("Yes"), ended("Yes"), started("again"), ended("Yes")), ["agent Yes", "agent Yes"]);
 });
 
-Deno.test("what a person says is shown once, and a change of model is not an end or a new message", () => {
+Deno.test("what a person says is shown once, and a change of model keeps its figures and is no new message", () => {
   const events = [
     ...["goal", started("goal"), "faster", { kind: "steered", text: "faster" }],
     ended(undefined, { outcome: "interrupted", isHandedOver: true, reason: "Another model goes on." }),
     ...[started("Carry on with: goal", "other"), ended("ok"), "goal", started("goal"), ended("")],
   ];
   const expected = [
-    ...["person goal", "person faster", "notice Another model goes on.", "agent ok", "ending finished"],
+    ...[
+      "person goal",
+      "person faster",
+      "ending interrupted",
+      "notice Another model goes on.",
+      "agent ok",
+      "ending finished",
+    ],
     ...["person goal", "ending finished"],
   ];
   assert.deepEqual(play(events).brief, expected);

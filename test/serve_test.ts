@@ -215,7 +215,9 @@ Deno.test("with no model it says why, and comes alive when another process sets 
   assert.equal(ready, false);
   assert.match(why, /model/);
   await eventually(() => chat.seen.some(({ why }) => why?.includes("/connect")));
-  assert.equal((await chat.ask("c-1", "anyone?")).t, "failed");
+  const refusal = await chat.ask("c-1", "anyone?");
+  assert.equal(refusal.t, "failed");
+  assert.match(refusal.text, /^No model is set up.*\/connect/);
 
   s.config({ providers: { anthropic: { type: "apikey", key: KEY } } });
   const status = await chat.next(({ ready, models }) => ready && models.length > 0);
@@ -429,7 +431,7 @@ Deno.test("commands and history work during a run, which a new model carries on 
   slow.end();
   const done = await chat.ending("c-1");
   assert.deepEqual([done.text, done.stopped_by, model.requests.at(-1).model], ["Carried on.", undefined, other]);
-  assert.equal(done.run, 2);
+  assert.deepEqual([done.run, done.turns, done.calls, done.in_toks], [2, 2, 1, 200]);
 });
 
 Deno.test("with no desktop it starts the built-in one, and prints a new address at each connection", async () => {

@@ -201,6 +201,8 @@ Deno.test("commands complete, a mistyped one is not sent, and choices are saved"
 
   await screen.press(ctrl("p"), "help", KEYS.enter);
   await screen.shows("/compact", "Shift+Tab");
+  await screen.send("/language xx");
+  await screen.shows(/no language "xx". There are: en, es, pt.$/m);
   await screen.send("/language es");
   await screen.shows("Escribe un objetivo", "Teclas");
   assert.equal(configOf(s).language, "es");
@@ -219,6 +221,7 @@ Deno.test("/compact says what it costs, and folds only after a yes", async () =>
     await screen.shows("Compact the conversation?", /cache/, "→ No");
     await screen.press(...answer, KEYS.enter);
     await screen.hides("Compact the conversation?");
+    if (answer.length > 0) await screen.shows("will be compacted before the next request");
     await screen.send("go on");
     await screen.shows(`Run ${run} finished`, "Type a goal");
     return model.raw.at(-1).length;

@@ -14,8 +14,12 @@ export function chosenByFlag(): boolean {
 }
 
 /** Takes `pt`, `pt-BR` and `pt_BR.UTF-8` alike. */
+export function findLanguage(given: string): string | undefined {
+  return [given, given.toLowerCase().split(/[-_.]/)[0]!].find((name) => LANGUAGES.includes(name));
+}
+
 export function languageNamed(given: string): string {
-  const code = [given, given.toLowerCase().split(/[-_.]/)[0]!].find((name) => LANGUAGES.includes(name));
+  const code = findLanguage(given);
   if (!code) throw usageError("usage.unknownLanguage", { given, known: LANGUAGES.join(", ") });
   return code;
 }

@@ -239,10 +239,13 @@ export class Entries implements Face {
     }
     this.settle();
     this.#wasHandedOver = Boolean(isHandedOver);
-    if (isHandedOver) return this.#put({ ...place, kind: "notice", text: reason ?? "", tone: "plain" });
     const { turns, calls, usage: tokens } = bill.summary!;
     const cost = costPhrase(bill.dollars, bill.summary!);
-    this.#put({ ...place, kind: "ending", run, outcome, reason, turns, calls, tokens, cost });
+    const ending = { ...place, kind: "ending", run, outcome, turns, calls, tokens, cost } as const;
+    if (!isHandedOver) return this.#put({ ...ending, reason });
+    // Its figures count, but nothing went wrong.
+    this.#put(ending);
+    this.#put({ ...place, key: `${place.key}.next`, kind: "notice", text: reason ?? "", tone: "plain" });
   }
 }
 

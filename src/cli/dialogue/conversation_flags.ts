@@ -7,6 +7,8 @@ import { inheritFrom } from "../resume.ts";
 export class ConversationFlags {
   line: CommandLine;
   readonly #picked = new Set<FlagName>();
+  /** Another session that stops asking changes the config, and must not make this one stop. */
+  #hasAsked = false;
 
   constructor(private readonly given: CommandLine) {
     this.line = without(given, []);
@@ -15,6 +17,7 @@ export class ConversationFlags {
   /** From now on the config decides these. */
   pick(...flags: FlagName[]): void {
     for (const flag of flags) this.#picked.add(flag);
+    if (flags.includes("mode")) this.#hasAsked = false;
     this.drop(...flags);
   }
 
@@ -40,6 +43,8 @@ export class ConversationFlags {
   /** A model that was only guessed stays, so that a new key does not send a local conversation elsewhere. */
   forNextRun(config: Config, latest?: EventOf<"started">): CommandLine {
     const line = without(this.line, []);
+    if (config.mode === "ask") this.#hasAsked = true;
+    else if (this.#hasAsked && !line.has("mode")) line.add("mode", ["ask"]);
     const isNamed = line.has("provider") || line.has("model") || config.provider || config.model;
     if (latest && !isNamed) {
       line.add("provider", [latest.provider]);

@@ -2,21 +2,20 @@
 import type { Audience } from "../../agent/directions.ts";
 import type { Ending } from "../../agent/events.ts";
 import type { Compartment } from "../../base/compartment.ts";
-import { type Config, readConfig } from "../../base/config.ts";
-import type { Edit } from "../../base/config_update.ts";
-import type { Dialogue, News, ProviderOffer, State } from "../../base/dialogue.ts";
+import type { Config } from "../../base/config.ts";
+import type { Dialogue, News } from "../../base/dialogue.ts";
 import { asFailure, EXIT, failure } from "../../base/failure.ts";
 import { absolute, builtInSocket, homePath } from "../../base/home.ts";
+import { t } from "../../base/language.ts";
 import { Turnstile } from "../../base/waiting.ts";
 import { withBills } from "../../faces/entries.ts";
-import { MODELS, windowOf } from "../../providers/models.ts";
 import { readPrices } from "../../providers/price_file.ts";
-import { languageNamed, languages } from "../choose_language.ts";
 import type { CommandLine } from "../flags.ts";
 import { termsFrom, wishesFrom } from "../prepare_run.ts";
 import { rulesFrom } from "../rules.ts";
 import { openConfig } from "../settings.ts";
 import { settingsFrom } from "../shared_folders.ts";
+import { type Argument, Choices } from "./choices.ts";
 import { ConversationFlags } from "./conversation_flags.ts";
 import { foldCost, foldSizes } from "./fold_cost.ts";
 import { Newsfeed } from "./newsfeed.ts";
@@ -25,10 +24,10 @@ import { Past } from "./past.ts";
 import { Questions } from "./questions.ts";
 import { Runs } from "./runs.ts";
 import { Setup } from "./setup.ts";
+import { standing } from "./standing.ts";
 import { Thread } from "./thread.ts";
 
 type Tone = "plain" | "warning";
-type Argument<Name extends keyof Dialogue> = Parameters<Dialogue[Name]>[0];
 
 export class LiveDialogue implements Dialogue, AsyncDisposable {
   readonly #home = homePath();
@@ -39,17 +38,19 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
   readonly #questions = new Questions(() => this.#publish());
   readonly #flags: ConversationFlags;
   readonly #setup: Setup;
+  readonly #choices: Choices;
   readonly #runs: Runs;
   readonly #past: Past;
   #thread = new Thread();
   #panelAddress?: string;
 
-  constructor(line: CommandLine, private readonly compartment: Compartment, private readonly asks: Audience["asks"]) {
+  constructor(line: CommandLine, compartment: Compartment, private readonly asks: Audience["asks"]) {
     const [thread, onChange] = [(): Thread => this.#thread, (): void => this.#publish()];
     const lineFor = (config: Config): CommandLine => this.#flags.forNextRun(config, this.#thread.tally.latestStart);
     this.#thread.entries.tell = (news) => this.#feed.add(news);
     this.#flags = new ConversationFlags(line);
     this.#setup = new Setup(this.#home, compartment, lineFor, () => this.#afterSetup());
+    this.#choices = new Choices(this.#home, compartment, this.#flags, this.#setup);
     this.#past = new Past(this.#home, compartment, thread);
     this.#runs = new Runs({
       ...{ compartment, asks, thread, onChange },
@@ -129,6 +130,9 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
       thread.add(event, receipt, bill);
     }
     thread.entries.settle();
+    if (thread.events.at(-1)!.kind !== "ended") {
+      thread.entries.notice(t("dialogue.notEnded", { run: thread.id! }), "warning");
+    }
     this.#flags.resume(thread.events, this.#setup.config);
     await this.#turnTo(thread);
   }
@@ -150,42 +154,17 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
     this.notify(await (await import("../consent.ts")).keepFact(this.#home, fact));
   }
 
-  async providers(): Promise<ProviderOffer[]> {
-    const { offers } = await import("./offers.ts");
-    this.#setup.doubt();
-    return await offers(this.compartment, await openConfig(this.#home), this.#isOffline);
-  }
-
-  async connect(wish: Argument<"connect">): Promise<ProviderOffer> {
-    const { tryOut } = await import("./offers.ts");
-    const { offer, edits } = await tryOut(this.compartment, await readConfig(this.#home), this.#isOffline, wish);
-    this.#setup.doubt();
-    await this.#save(edits);
-    return offer;
-  }
-
-  async setModel({ provider, model }: Argument<"setModel">): Promise<void> {
+  async setModel(choice: Argument<"setModel">): Promise<void> {
     using _turn = await this.#turns.enter();
-    (await import("./offers.ts")).checkModel({ provider, model }, await readConfig(this.#home), this.#isOffline);
-    await this.#save([[["provider"], provider], [["model"], model]], "provider", "model");
-    this.#runs.useModel({ provider, model });
+    await this.#choices.model(choice);
+    this.#runs.useModel(choice);
   }
 
-  async setMode(mode: Argument<"setMode">): Promise<void> {
-    using _turn = await this.#turns.enter();
-    await this.#save([[["mode"], mode]], "mode");
-  }
-
-  async setLanguage(code: string): Promise<void> {
-    using _turn = await this.#turns.enter();
-    await this.#save([[["language"], languageNamed(code)]], "language");
-  }
-
-  async setTerminal(settings: Argument<"setTerminal">): Promise<void> {
-    using _turn = await this.#turns.enter();
-    const given = Object.entries(settings).filter(([, value]) => value !== undefined);
-    await this.#save(given.map(([name, value]) => [["terminal", name], value]));
-  }
+  readonly providers: Dialogue["providers"] = () => this.#choices.providers();
+  readonly connect: Dialogue["connect"] = (wish) => this.#choices.connect(wish);
+  readonly setMode: Dialogue["setMode"] = (mode) => this.#inTurn(() => this.#choices.mode(mode));
+  readonly setLanguage: Dialogue["setLanguage"] = (code) => this.#inTurn(() => this.#choices.language(code));
+  readonly setTerminal: Dialogue["setTerminal"] = (settings) => this.#inTurn(() => this.#choices.terminal(settings));
 
   readonly conversations: Dialogue["conversations"] = () => this.#past.conversations();
   readonly transcript: Dialogue["transcript"] = (id) => this.#past.transcript(id);
@@ -200,15 +179,9 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
     await this.#past.forget(which);
   }
 
-  get #isOffline(): boolean {
-    return this.#flags.line.has("offline");
-  }
-
-  /** The config now decides what the `picked` flags did. */
-  async #save(edits: Edit[], ...picked: Parameters<ConversationFlags["pick"]>): Promise<void> {
-    await (await import("../../base/config_update.ts")).updateConfig(this.#home, () => edits);
-    this.#flags.pick(...picked);
-    await this.#setup.refresh();
+  async #inTurn(work: () => Promise<void>): Promise<void> {
+    using _turn = await this.#turns.enter();
+    await work();
   }
 
   async #turnTo(thread: Thread): Promise<void> {
@@ -236,27 +209,12 @@ export class LiveDialogue implements Dialogue, AsyncDisposable {
   }
 
   #publish(): void {
-    const { whyNotReady, provider, language, config: { terminal }, asksBeforeChanges, choice } = this.#setup;
-    const { id: conversation, tally } = this.#thread;
-    // A server that was asked for its model has named it only to a run.
-    const model = this.#setup.model ??
-      (tally.latestStart?.provider === provider ? tally.latestStart?.model : undefined);
-    const { meter } = tally;
-    if (!tally.isOn({ provider, model })) meter.window = choice && (choice.context ?? listedWindow(choice.name, model));
-    this.#feed.addState(
-      {
-        ...{ whyNotReady, provider, model, language, conversation, meter },
-        mode: asksBeforeChanges && this.asks === "person" ? "ask" : "auto",
-        languages: languages(),
-        isBusy: this.#runs.isBusy,
-        question: this.#questions.open,
-        panelAddress: this.#panelAddress,
-        terminal: { showsPanel: terminal?.showsPanel, theme: terminal?.theme },
-      } satisfies State,
-    );
+    this.#feed.addState({
+      ...standing(this.#setup, this.#thread),
+      mode: this.#setup.asksBeforeChanges && this.asks === "person" ? "ask" : "auto",
+      isBusy: this.#runs.isBusy,
+      question: this.#questions.open,
+      panelAddress: this.#panelAddress,
+    });
   }
-}
-
-function listedWindow(provider: string, model = ""): number | undefined {
-  return MODELS.find((listed) => listed.provider === provider && listed.id === model)?.window ?? windowOf(model);
 }

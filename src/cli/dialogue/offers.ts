@@ -73,6 +73,12 @@ function providerNamed(name: string): ProviderName {
   return name as ProviderName;
 }
 
+/** What is missing is asked for here, so no variable is advised. */
+function noteOn(state: ProviderState): string {
+  if (state.state === "noKey") return t("dialogue.offerNeedsKey");
+  return state.state === "noAddress" ? t("dialogue.offerNeedsAddress") : statePhrase(state);
+}
+
 async function offerOf(compartment: Compartment, state: ProviderState, config: Config): Promise<ProviderOffer> {
   const { name, type } = state;
   const served = name === "openai-compatible" && state.state === "reachable"
@@ -93,7 +99,7 @@ async function offerOf(compartment: Compartment, state: ProviderState, config: C
     name,
     needs: type === "apikey" ? "key" : name === "openai-compatible" ? "address" : "nothing",
     isReachable: state.state === "reachable" || state.state === "installed",
-    note: statePhrase(state),
+    note: noteOn(state),
     models,
   };
 }

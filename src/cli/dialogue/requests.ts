@@ -41,6 +41,9 @@ function shapes(): Shapes {
 export function requestsOf(dialogue: Dialogue, asks: Audience["asks"]): RequestTable {
   const granted = Object.entries(shapes()).filter(([name]) => asks === "person" || !ONLY_FOR_A_PERSON.includes(name));
   const handlers = granted.map(([name, shape]) => [name, (payload: unknown): unknown => {
+    if (typeof payload === "string" && payload.length > LONGEST_MESSAGE) {
+      throw failure("dialogue.tooLong", { length: payload.length, limit: LONGEST_MESSAGE });
+    }
     const argument = parseShape<unknown>(
       shape,
       payload,

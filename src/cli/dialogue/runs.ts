@@ -143,15 +143,20 @@ export class Runs {
     const resumed = thread.id === undefined ? undefined : { run: thread.id, events: [...thread.events] };
     const audience = { asks, foldsFirst: thread.wantsFold };
     let ending: Ending | undefined;
+    let looksForModel = false;
     try {
       const { monitorRun } = await import("../monitor_run.ts");
       await using prepared = await prepareRun({ goal, resumed, audience }, await this.around.line(), compartment);
-      run.compare({ own: { provider: prepared.job.choice.name, model: prepared.job.choice.model } });
+      const { name: provider, model, isGuess } = prepared.job.choice;
+      looksForModel = Boolean(isGuess) && !model;
+      run.compare({ own: { provider, model } });
       ending = await monitorRun(prepared, this.#host(prepared, run, thread)).finally(() => run.over.abort());
     } catch (error) {
       const { message, exit } = asFailure(error);
       if (thread.id === resumed?.run) thread.entries.withdraw(goal);
       if (ending) thread.entries.notice(message, "warning");
+      // The command line's advice is of flags, which cannot be given here.
+      else if (looksForModel && exit === EXIT.noProvider) thread.entries.broke("failed", t("dialogue.connectFirst"));
       else thread.entries.broke(exit === EXIT.interrupted ? "interrupted" : "failed", message);
     }
     return ending;

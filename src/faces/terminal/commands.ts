@@ -112,7 +112,9 @@ async function compact(stage: Stage): Promise<void> {
   const note = await stage.wait(title, t("session.reading"), stage.dialogue.foldCost());
   if (note === undefined) return;
   const choices = [{ value: false, label: t("session.compactNo") }, { value: true, label: t("session.compactYes") }];
-  if (await stage.show(new Picker({ title, note, choices }))) await stage.dialogue.fold();
+  if (!await stage.show(new Picker({ title, note, choices }))) return;
+  await stage.dialogue.fold();
+  stage.note(t("session.willCompact"));
 }
 
 async function remember(stage: Stage, argument: string): Promise<void> {

@@ -6,11 +6,18 @@ function pairsOf(fields: [string, unknown][]): string {
     .join(" · ");
 }
 
-/** A lone text, such as a command or a path, needs no name. */
+function isWords(value: unknown): value is string[] {
+  return Array.isArray(value) && value.length > 0 && value.every((word) => typeof word === "string");
+}
+
+/** A lone text or list of words, such as a command or a path, needs no name. */
 export function argumentsGist(detail: string): string {
   const given = jsonOrUndefined(detail);
   if (!isRecord(given)) return detail;
   const [first, ...others] = Object.values(given);
+  if (isWords(first) && others.length === 0) {
+    return first.map((word) => /^[^\s"]+$/.test(word) ? word : JSON.stringify(word)).join(" ");
+  }
   return typeof first === "string" && others.length === 0 ? first : pairsOf(Object.entries(given));
 }
 

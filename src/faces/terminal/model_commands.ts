@@ -131,7 +131,7 @@ export async function chooseModel(stage: Stage, argument: string): Promise<void>
         modelChoices(stage, offer, t("model.notReached"))
       ),
     ],
-    typed: (text) => typedChoices(reachable, text, t("model.other")),
+    typed: (text) => typedChoices(reachable.length > 0 ? reachable : others, text, t("model.other")),
     filter: argument,
   });
   for (;;) {
