@@ -6,6 +6,7 @@ import { changing, FakeServer, reading, text } from "../support/fake_server.ts";
 import { imageResult, png } from "../support/pictures.ts";
 import { check, finish } from "../support/finishing.ts";
 import { call, eventually, Scratch } from "../support/scratch.ts";
+import { ctrl, Screen } from "../support/screen.ts";
 import { isAlive, processTree } from "../support/desktop.ts";
 
 const TOKEN = "made-up-login";
@@ -110,4 +111,18 @@ Deno.test("claude is asked for proof of a change, and gives it with finish", asy
   ]);
   const { code, ended } = await s.run(flags);
   assert.deepEqual([code, ended.turns, ended.proof], [0, 3, [{ claim: "the claim", by: "model", passed: true }]]);
+});
+
+Deno.test("in a session claude leaves the terminal alone, and Ctrl-C ends only its run", async () => {
+  await using s = new Scratch();
+  const { model, flags } = await setUp(s, [() => streamed("", { hang: true }), reply({ text: "Done.", calls: [] })]);
+  const screen = await Screen.open(s, flags);
+  await screen.send("first");
+  await eventually(() => model.requests.length === 1);
+  await screen.press(ctrl("c"));
+  await screen.shows("Run 1 interrupted", "Type a goal");
+  await screen.send("second");
+  await screen.shows("● Done.", "Run 2 finished");
+  await screen.send("/exit");
+  await screen.shows("[exit 0, settings restored]");
 });
