@@ -11,7 +11,7 @@ const PLAIN = { length: 16, band: 40, tolerance: 6, apart: 60 };
 const FAINTEST = 36;
 /** A straight stroke of this length is a border or an underline. */
 const RULE = { across: 40, down: 20 };
-const LINE_HEIGHT = { least: 6, most: 90 };
+const LINE_HEIGHT = { least: 6, large: 36, most: 90 };
 /** How many times taller one may be than its neighbour in a line. More, and it is an icon. */
 const UNEVENNESS = { letters: 2.6, parts: 1.7 };
 const ICON_SIDE = 16;
@@ -26,6 +26,8 @@ export interface Line {
 interface Ink {
   width: number;
   height: number;
+  grey: Uint8Array;
+  /** How far each pixel is from its background. */
   strength: Uint8Array;
 }
 
@@ -46,8 +48,9 @@ function inkOf({ width, height, pixels }: Raster): Ink {
   }
   const background = mediansOf(grey, width, height);
   mendEdges(background, grey, width);
-  for (let at = 0; at < grey.length; at++) grey[at] = Math.abs(grey[at]! - background[at]!);
-  return { width, height, strength: grey };
+  const strength = new Uint8Array(grey.length);
+  for (let at = 0; at < grey.length; at++) strength[at] = Math.abs(grey[at]! - background[at]!);
+  return { width, height, grey, strength };
 }
 
 function mediansOf(grey: Uint8Array, width: number, height: number): Uint8Array {
@@ -179,13 +182,17 @@ function joinIntoLines(blots: Area[]): Area[] {
   );
 }
 
-function printOf({ width, strength }: Ink, area: Area): Raster {
+function printOf({ width, grey, strength }: Ink, area: Area): Raster {
   const print = blank(area.width, area.height, WHITE);
-  const rows = Array.from({ length: area.height }, (_, row) => {
-    const start = (area.y + row) * width + area.x;
-    return strength.subarray(start, start + area.width);
-  });
-  const darkest = Math.max(...rows.map((row) => Math.max(...row)));
+  const rowOf = (plane: Uint8Array, row: number): Uint8Array =>
+    plane.subarray((area.y + row) * width + area.x).subarray(0, area.width);
+  // The strokes of a large letter pass for background, so its line is set against the row above it.
+  const paper = area.height >= LINE_HEIGHT.large ? rowOf(grey, 0).toSorted()[area.width >> 1] : undefined;
+  const rows = Array.from(
+    { length: area.height },
+    (_, row) => paper === undefined ? rowOf(strength, row) : rowOf(grey, row).map((value) => Math.abs(value - paper)),
+  );
+  const darkest = Math.max(1, ...rows.map((row) => Math.max(...row)));
   rows.forEach((row, y) =>
     row.forEach((value, x) => print.pixels[y * area.width + x] = WHITE - Math.round(255 * value / darkest) * 0x010101)
   );

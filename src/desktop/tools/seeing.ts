@@ -17,6 +17,7 @@ export const SEEING_TOOLS: DesktopTool[] = [
   tool({
     name: "read_screen_text",
     nature: READS,
+    needs: ["accessibility", "ocr"],
     description: "Reads the text on the screen or in a region, without a picture: from accessibility, else by OCR.",
     input: LOOK,
     run: async (look, call) => await readText(await Sight.of(look, call)),
@@ -24,6 +25,7 @@ export const SEEING_TOOLS: DesktopTool[] = [
   tool({
     name: "find_text",
     nature: READS,
+    needs: ["accessibility", "ocr"],
     description: "Finds a word or phrase on the screen, in any case, and gives the x and y to click, best match first.",
     input: { text: z.string().trim().min(1).max(200), ...LOOK },
     run: async ({ text, ...look }, call) => await findText(text, await Sight.of(look, call), call),
