@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import policy from "../policy/compartments.json" with { type: "json" };
+import { alteredBuild } from "./support/altered_build.ts";
 import { connect } from "./support/desktop.ts";
 import { FakeOllama } from "./support/fake_ollama.ts";
 import { FakeServer } from "./support/fake_server.ts";
@@ -7,15 +8,8 @@ import { exists, PROJECT, Scratch } from "./support/scratch.ts";
 
 /** A copy of the build in which one Worker runs `code` in place of its job, as one that had been taken over would. */
 function buildWith(s, worker, code) {
-  const lib = s.folder("copy/lib");
-  for (const { name } of Deno.readDirSync(`${PROJECT}/dist/lib`)) {
-    const from = `${PROJECT}/dist/lib/${name}`;
-    if (name === "deno") Deno.symlinkSync(from, `${lib}/deno`);
-    else Deno.copyFileSync(from, `${lib}/${name}`);
-  }
   const giveUp = `postMessage({ kind: "done", failure: { message: "probed", exit: 1 } })`;
-  s.file(`copy/lib/${worker}.js`, `self.onmessage = async () => { ${code}; ${giveUp} }`);
-  return { wrap: ["sh"], program: s.file("copy/warrant", Deno.readTextFileSync(`${PROJECT}/dist/warrant`)) };
+  return alteredBuild(s, worker, () => `self.onmessage = async () => { ${code}; ${giveUp} }`);
 }
 
 /** A build that tries each of `attempts` inside a Worker, and prints "allowed" or the error's name for each. */

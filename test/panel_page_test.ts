@@ -65,6 +65,8 @@ Deno.test("a goal opens a window, taking the controls stops the run, and the run
   await panel.lacks(".person, .usage");
   await panel.press("Past conversations");
   await panel.press("Open a pink window");
+  await panel.shows(`Interrupted\nRun ${run.id}`, ".ending");
+  assert.match((await panel.texts(".ending")).at(-1), /^Finished\nRun 2\n.*\n\$[\d.]+$/s);
   await panel.page.locator(".thumbnail").click();
   await panel.page.waitForFunction(() => document.querySelector("dialog[open] img")?.naturalWidth > 600);
   await panel.keyboard.press("Escape");
@@ -83,7 +85,7 @@ Deno.test("a goal opens a window, taking the controls stops the run, and the run
 
 Deno.test("the page, with a stand-in runtime", async (test) => {
   await using s = new Scratch();
-  const agent = await startDesktop(s);
+  const agent = await startDesktop(s, ["--read", s.folder("shared")]);
   const panel = await openPanel(s, await panelAddress(s));
   const { page, keyboard } = panel;
   let runtime;
@@ -101,8 +103,11 @@ Deno.test("the page, with a stand-in runtime", async (test) => {
     runtime = await connectRuntime(s, { ready: false });
     await panel.shows("No model is set", ".obstacle");
     await panel.shows("type /connect", ".obstacle");
-    await runtime.send({ t: "status", ...STATUS });
+    await runtime.send({ t: "status", ...STATUS, mode: "no-desktop" });
     await panel.lacks(".obstacle");
+    await panel.shows("taking the controls does not stop it", ".hint");
+    await runtime.send({ t: "status", ...STATUS });
+    await panel.shows("takes the controls and stops the run", ".hint");
   });
 
   await test.step("works with only the protocol's own fields, and can steer and stop", async () => {
@@ -210,6 +215,15 @@ Deno.test("the page, with a stand-in runtime", async (test) => {
       assert.equal((await running).denial, denial);
       await panel.lacks(".prompt");
     }
+  });
+
+  await test.step("a host that needs a yes is put to the page", async () => {
+    const fetching = agent.output("curl -s http://no.test/ || true");
+    await panel.shows("could send it the shared files", ".prompt h3");
+    await panel.shows("no.test", ".prompt .asked");
+    await panel.press("Refuse");
+    assert.match(await fetching, /got a no/);
+    await panel.lacks(".prompt");
   });
 
   await test.step("slash commands and the model picker work from the keyboard, and a key goes nowhere", async () => {

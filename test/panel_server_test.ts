@@ -3,10 +3,12 @@ import { once } from "node:events";
 import { createConnection } from "node:net";
 import x11 from "x11";
 import { Admission } from "../src/desktop/panel/admission.ts";
-import { startDesktop } from "./support/desktop.ts";
+import { alteredBuild } from "./support/altered_build.ts";
+import { connect, startDesktop } from "./support/desktop.ts";
 import { connectRuntime, panelAddress, request, rfb, visit } from "./support/panel.ts";
 import { eventually, exists, pause, Scratch } from "./support/scratch.ts";
 
+const KEY = ["sk", "ant", "api03", "MadeUp0123456789abcdefghijKLMNOP"].join("-");
 const status = (s) => s.json(["desktop", "status"]);
 const refused = (socket) => assert.rejects(once(socket, "open"), /403/);
 const DIGEST = "ab".repeat(32);
@@ -210,7 +212,11 @@ Deno.test("the chat link", async (t) => {
 
   await t.step("a page that comes in mid-run is shown the run so far", async () => {
     page.send({ t: "say", chat: "c1", text: "/key sk-made-up" });
-    assert.match((await page.next("failed")).text, /only in a terminal/);
+    assert.match((await page.next("progress")).detail, /only in a terminal/);
+    for (const text of [` ${KEY}\n`, `ANTHROPIC_API_KEY=${KEY}`, `my key is ${KEY}, thanks`, "/login made-up"]) {
+      page.send({ t: "say", chat: "c1", text });
+      assert.match((await page.next("progress")).detail, /not sent, shown or kept/);
+    }
     page.send({ t: "pty.open", term: "t" });
     page.send({ t: "say", chat: "c1", text: " open a terminal\n" });
     assert.equal((await runtime.next("say")).text, "open a terminal");
@@ -227,6 +233,7 @@ Deno.test("the chat link", async (t) => {
     );
     await other.next("stream", ({ text }) => text === "open");
     const late = await browser.page();
+    assert.doesNotMatch(JSON.stringify([page.heard, other.heard, late.heard]), /made-?up/i);
     assert.deepEqual(thread(late).map(({ at: _, ...message }) => message), [
       { t: "said", chat: "c1", text: "open a terminal", fresh: true },
       { t: "delta", chat: "c1", text: "Opening." },
@@ -322,6 +329,28 @@ Deno.test("a runtime or an open page keeps the desktop up, and nothing is left a
   await eventually(() => !exists(`${s.home}/run/desktop.json`));
   assert.deepEqual([...Deno.readDirSync(`${s.home}/run`)].map(({ name }) => name), ["desktop.lock"]);
   await assert.rejects(browser.get(""), /ECONNREFUSED|ECONNRESET/);
+});
+
+Deno.test("a crash of the panel frees the controls, spares the desktop, and is told by its status", async () => {
+  await using s = new Scratch();
+  const bug = `{ const { parse } = JSON; JSON.parse = (text) => {
+    if (text.includes("meet the bug")) setTimeout(() => { throw new Error("a bug"); });
+    return parse(text);
+  }; }`;
+  assert.equal((await s.warrant(["desktop", "start"], alteredBuild(s, "panel", (code) => bug + code))).code, 0);
+  const [agent, runtime, browser] = [await connect(s), await connectRuntime(s), await visit(s)];
+  const page = await browser.page();
+  await page.take();
+  page.send({ t: "say", chat: "c1", text: "meet the bug" });
+  await Promise.all([page.closed, runtime.closed]);
+  await eventually(async () => (await status(s)).controller === "nobody");
+  assert.match(await agent.output("echo alive"), /alive/);
+  const { panel, chatting, viewers } = await status(s);
+  assert.deepEqual([panel, chatting, viewers], [undefined, false, 0]);
+  assert.match((await s.warrant(["desktop", "status"])).stdout, /not answering; stop the desktop/);
+  await s.warrant(["desktop", "stop"]);
+  await startDesktop(s);
+  await (await visit(s)).page();
 });
 
 Deno.test("a home too long for the chat socket still has its screen, and says why there is no chat", async () => {

@@ -248,30 +248,33 @@ Deno.test("commands change the model, the memory and the language, and compactin
   assert.deepEqual([model.requests.at(-1).model, chat.of("status").at(-1).model], [other, other]);
   assert.match(model.raw.at(-1), /Miso/);
 
-  assert.match(await chat.command("language"), /is en\. .*en, es, pt/);
-  assert.match(await chat.command("language", "es"), /^El idioma es es/);
+  assert.match(await chat.command("language"), /^Language: en\. .*en, es, pt/);
+  assert.match(await chat.command("language", "es"), /^Idioma: es\./);
   assert.equal(chat.of("status").at(-1).commands[0].what, "cambia el modelo");
 });
 
 Deno.test("no key is taken from the room, and there is no console", async () => {
   await using s = new Scratch();
-  const { chat, model, serve } = await serving(s, [], ["Hello."]);
+  const { chat, model, serve } = await serving(s, [], ["Hello.", "In."]);
   for (const [kind, given] of [["connect.key", "anthropic plain-secret"], ["connect", ""], ["memory", OTHER_KEY]]) {
     assert.match(await chat.command(kind, given), /Keys are never taken/);
   }
   for (const kind of ["setMode", "constructor", ""]) assert.match(await chat.command(kind, "ask"), /no such command/);
-  for (const said of ["/key anthropic plain-secret", "/CONNECT plain-secret", `/token ${OTHER_KEY}`, OTHER_KEY]) {
+  for (
+    const said of ["/key anthropic plain-secret", "/CONNECT plain-secret", `/token ${OTHER_KEY}`, `use ${OTHER_KEY}.`]
+  ) {
     assert.match((await chat.ask("c-1", said)).text, /Keys are never taken/);
   }
   assert.equal(model.requests.length, 0);
   assert.equal((await chat.ask("c-1", "/keys/old.txt is too big")).text, "Hello.");
+  assert.equal((await chat.ask("c-1", "sign in to task-runner-for-the-whole-TEAM, password: Tr0ub4dor")).t, "done");
 
   const closed = await chat.request({ t: "pty.open", term: "term-1", cols: 100, rows: 30, remote: true }, "pty.close");
   assert.deepEqual([closed.term, (await chat.next("progress")).detail], ["term-1", closed.text]);
   assert.match(closed.text, /\/connect/);
 
   const { stderr } = await serve.kill("SIGTERM");
-  assert.doesNotMatch(stderr + JSON.stringify(chat.seen), /plain-secret|MadeUp/);
+  assert.doesNotMatch(stderr + JSON.stringify(chat.seen), /plain-secret|MadeUp|Tr0ub4dor/);
   assert.equal(new Deno.Command("grep", { args: ["-rE", "plain-secret|MadeUp", s.home] }).outputSync().code, 1);
 });
 
@@ -306,6 +309,7 @@ Deno.test("history lists, shows, renames, resumes and forgets, but never the liv
   assert.deepEqual(past.messages.map(({ role, text, steps }) => [role, text, steps?.map(({ tool }) => tool)]), [
     ["human", "count windows", undefined],
     ["agent", "Two.", ["look"]],
+    ["system", `Run 1 finished. Cost: ${chat.of("done")[0].cost}.`, undefined],
   ]);
   assert.deepEqual([past.session, past.chat, (await chat.request({ t: "transcript" })).chat], [
     1,
@@ -363,7 +367,7 @@ Deno.test("what would not fit a line is clipped, trimmed or explained", async ()
   assert.match((await chat.ask("c-1", "talk")).text, /\[…\][^]* The end\.$/);
   const { messages } = await chat.request({ t: "transcript" });
   assert.match(messages[0].text, /do not fit here/);
-  assert.match(messages.at(-1).text, /The end\.$/);
+  assert.match(messages.at(-2).text, /The end\.$/);
   assert.match((await chat.request({ t: "export" }, "progress")).detail, /warrant export 1 --conversation --format md/);
   assert.equal(chat.connections, 1);
 });
@@ -372,7 +376,8 @@ Deno.test("flags that cannot work are refused", async () => {
   await using s = new Scratch();
   for (
     const [flags, complaint] of [
-      [["--no-desktop"], /cannot take --no-desktop/],
+      [["--no-desktop"], /no chat to answer.*--chat-sock/],
+      [["--no-desktop", "--sock", `${s.dir}/mcp.sock`], /--sock is for a desktop/],
       [["--container", "desk"], /--chat-sock/],
       [["--allow", "full"], /--allow/],
       [["--chat-sock", s.file("notes.txt", "")], /is not a socket/],
@@ -384,6 +389,39 @@ Deno.test("flags that cannot work are refused", async () => {
     assert.match(stderr, complaint);
     assert.equal(code, 2);
   }
+});
+
+Deno.test("--no-desktop gives the guarded tools and says so, and the room cannot widen them", async () => {
+  await using s = new Scratch();
+  const [mine, other] = [s.file("project/a.txt", "mine"), s.file("other/b.txt", "private")];
+  const command = (...argv) => call("machine_run", { argv });
+  const reads = s.script([command("cat", mine), command("cat", other)], "Read.");
+  await s.run(["--no-desktop", "--allow", "shell", "--root", `${s.dir}/other`, ...reads]);
+  const chat = await new FakeChat(s, { features: ["warrant"] }).listen();
+  const results = () => chat.of("progress").filter(({ kind }) => kind === "result").slice(-2);
+  const start = async (flags, env) => {
+    const serve = s.use(s.spawn(["serve", "--no-desktop", ...flags], { cwd: `${s.dir}/project`, env }));
+    await serve.prints("Connected to the chat");
+    return serve;
+  };
+
+  const serve = await start(["--chat-sock", chat.path, ...reads]);
+  const attached = `at the curated tier, within ${s.dir}/project.`;
+  await chat.ask("c-1", "read both");
+  assert.equal(chat.seen[0].mode, "no-desktop");
+  assert(serve.stderr.includes(attached) && chat.of("progress")[0].detail.includes(attached));
+  assert.deepEqual(results().map(({ denial }) => denial).sort(), ["policy", undefined]);
+  const resumed = await chat.request({ t: "command", kind: "resume", text: "1" }, "transcript");
+  await chat.ask(resumed.chat, "again");
+  assert.deepEqual(results().map(({ denial }) => denial).sort(), ["policy", undefined]);
+  assert.match(results().find(({ denial }) => !denial).detail, /mine/);
+  await serve.kill("SIGTERM");
+
+  const desktop = await FakeServer.start(s, [], { path: `${s.dir}/mcp.sock` });
+  await start(["--allow", "shell", ...s.script([command("touch", "made")], "Over.")], { MCP_SOCK: desktop.path });
+  await chat.ask("c-2", "make a file");
+  assert.match(JSON.stringify(chat.seen), /needs the owner's yes is refused, because this chat does not say who/);
+  assert.deepEqual([results().at(-1).denial, exists(`${s.dir}/project/made`), desktop.calls], ["approval", false, []]);
 });
 
 Deno.test("a desktop that is expected is waited for, and a named chat socket leads to its MCP socket", async () => {
@@ -448,6 +486,9 @@ Deno.test("with no desktop it starts the built-in one, and prints a new address 
   assert.notEqual(...serve.stdout.split("\n", 2));
 
   const chat = await new FakeChat(s).listen();
+  const differing = await s.warrant(["serve", "--sock", `${s.home}/run/mcp.sock`, "--chat-sock", chat.path]);
+  assert.match(differing.stderr, /started with --root=.*desktop stop/);
+  assert.deepEqual([differing.code, chat.connections], [1, 0]);
   const path = s.file("shared/note.txt", "from the real desktop");
   const flags = ["--sock", `${s.home}/run/mcp.sock`, "--chat-sock", chat.path, ...shared];
   await s.use(s.spawn(["serve", ...flags, ...s.script([call("read_file", { path })], "{{output}}")])).prints(

@@ -5,12 +5,23 @@ export const CHAT_SOCKET_NAME = "sentineldesk-agent.sock";
 export const MAX_CHAT_LINE = 4 << 20;
 /** In `welcome.features`. Only a desktop that names it is sent `stream`, `image` and images' digests. */
 export const RICH_CHAT = "warrant";
+/** The `mode` of a runtime whose runs do not use the desktop, so that taking the controls does not stop them. */
+export const NO_DESKTOP_MODE = "no-desktop";
 
 /** Ours: how a step ended. */
 export interface StepOutcome {
   denial?: string;
   ms?: number;
   images?: string[];
+}
+
+/** Ours: how a run in a transcript ended. */
+export interface ChatEnding {
+  outcome: string;
+  reason?: string;
+  run?: number;
+  cost?: string;
+  counts?: { turns: number; calls: number; input: number; output: number };
 }
 
 export type ToRuntime =
@@ -78,9 +89,11 @@ export type ToDesktop =
       role: "human" | "agent" | "system";
       text: string;
       at?: string;
-      /** They came before the text. All but `tool` and `detail` is ours, as is `claims`. */
+      /** They came before the text. All but `tool` and `detail` is ours. */
       steps?: ({ tool: string; detail?: string; result?: string; step?: string } & StepOutcome)[];
+      /** Ours, as is `ending`. The text words them, for a panel that cannot draw them. */
       claims?: ProvenClaim[];
+      ending?: ChatEnding;
     }[];
   }
   | { t: "export"; session: number; format: string; document: string }

@@ -1,18 +1,21 @@
 // `warrant serve`: finds the desktop's chat socket, and is the monitor of the Worker that speaks on it.
 import * as z from "zod/mini";
 import type { Compartment } from "../base/compartment.ts";
+import { checkSameSettings } from "../base/desktop_protocol.ts";
 import { builtInSocket, homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print } from "../base/output.ts";
 import { oneLine } from "../base/text.ts";
 import { onAbort, onStopSignal, sleep, within } from "../base/waiting.ts";
+import { askStatus } from "../desktop/owner.ts";
 import type { ChatJob } from "../faces/chat/link.ts";
 import { openDialogue } from "./dialogue/open.ts";
 import { panelAddress } from "./dialogue/panel_address.ts";
 import type { CommandLine } from "./flags.ts";
+import { termsFrom } from "./prepare_run.ts";
 import { ChatLock } from "./serving/chat_lock.ts";
 import { chatSocketBeside, findRoom } from "./serving/room.ts";
-import { settingsFrom } from "./shared_folders.ts";
+import { checkDesktopFlags, settingsFrom } from "./shared_folders.ts";
 
 /** How long the Worker has to stop a run and tell the room. */
 const FAREWELL_MS = 8000;
@@ -21,25 +24,33 @@ const Report = z.object({ text: z.string(), style: z.enum(["dim", "yellow"]) });
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<void> {
   line.endsAfter(0);
+  termsFrom(line); // A wrong flag is refused before any wait for a desktop.
   const home = homePath();
   const settings = await settingsFrom(line, home);
   const stop = new AbortController();
   using _signals = onStopSignal(() => stop.abort());
   const room = await findRoom(line, compartment, home, stop.signal);
   if (!room) return;
+  const preface = room.hasNoDesktop
+    ? await (await import("./serving/guarded_tools.ts")).fixGuardedTools(line, compartment, home)
+    : undefined;
+  checkDesktopFlags(line, !room.hasNoDesktop);
   // Runs must drive the desktop whose room is watching, whatever else appears and wherever a resumed one ran.
   if (room.mcpSocket) line.fallBackTo("sock", [room.mcpSocket]);
   using lock = new ChatLock(home, room.chatSocket);
   await using dialogue = await openDialogue(line, compartment, "room");
   if (line.has("mode")) narrate(t("serve.ignoresMode"), "yellow");
+  if (preface) narrate(preface, "yellow");
   if (room.needsStart) {
     narrate(t("desktop.starting"), "dim");
     await (await import("../desktop/launch.ts")).launchDesktop(compartment, home, settings);
   }
+  const running = room.mcpSocket === builtInSocket(home) && await askStatus(home, "glance");
+  if (running) checkSameSettings(settings, running);
 
   const isBuiltIn = room.chatSocket === chatSocketBeside(builtInSocket(home));
   const link = compartment.startWorker("chat-link", { socket: [room.chatSocket] });
-  const job: ChatJob = { socket: room.chatSocket };
+  const job: ChatJob = { socket: room.chatSocket, preface };
   const linking = link.run(job, {
     ...dialogue.requests,
     claim: () => lock.claim(),

@@ -35,9 +35,7 @@ class Panel {
     Object.assign(this, { page, downloads, keyboard: page.keyboard });
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("console", (message) => {
-      const { url = "" } = message.location();
-      // Chromium may ask for an icon of its own accord, on the way in.
-      if (message.type() === "error" && !url.endsWith("/favicon.ico")) this.problems.push(`${message.text()} ${url}`);
+      if (message.type() === "error") this.problems.push(`${message.text()} ${message.location().url}`);
     });
     page.on("pageerror", (error) => this.problems.push(error.message));
     page.on("request", (request) => this.requested.push(request.url()));

@@ -8,16 +8,17 @@ import { t } from "../../base/language.ts";
 import { narrate } from "../../base/output.ts";
 import { byteLength } from "../../base/text.ts";
 import { sleep } from "../../base/waiting.ts";
-import { discover, type Found } from "../../mcp/discovery.ts";
+import { discover, type Found, goesWithoutDesktop } from "../../mcp/discovery.ts";
 import { type CommandLine, usageError } from "../flags.ts";
-import { checkDesktopFlags } from "../shared_folders.ts";
 
 const RETRY_MS = { first: 250, longest: 5000 };
 const MAX_SOCKET_PATH = 107;
 
 export interface Room {
   chatSocket: string;
-  /** Absent for a container, which is reached through docker. */
+  /** Runs get this machine's guarded tools, and the room only talks to them. */
+  hasNoDesktop?: boolean;
+  /** Absent for a container too, which is reached through docker. */
   mcpSocket?: string;
   /** It is the built-in desktop, which is to be started. */
   needsStart?: boolean;
@@ -34,25 +35,33 @@ export async function findRoom(
   home: string,
   signal: AbortSignal,
 ): Promise<Room | undefined> {
-  if (line.has("no-desktop")) throw usageError("serve.needsDesktop");
-  checkDesktopFlags(line, true);
   const given = line.text("chat-sock") ?? variable("AGENT_SOCK");
   const chatSocket = given && usable(absolute(given));
+  const hasNoDesktop = line.has("no-desktop");
+  if (hasNoDesktop && chatSocket) return { chatSocket, hasNoDesktop };
   if (line.has("container")) {
     if (!chatSocket) throw usageError("serve.needsChatSocket");
     return { chatSocket };
   }
   const named = line.text("sock") ?? variable("WARRANT_SOCK") ?? variable("SENTINELDESK_SOCK");
-  if (named) return { chatSocket: chatSocket || usable(chatSocketBeside(absolute(named))), mcpSocket: absolute(named) };
+  const roomAt = (mcpSocket: string): Room => ({
+    chatSocket: chatSocket || usable(chatSocketBeside(mcpSocket)),
+    ...hasNoDesktop ? { hasNoDesktop } : { mcpSocket },
+  });
+  if (named) return roomAt(absolute(named));
 
   const beside = chatSocket && `${parentOf(chatSocket)}/mcp.sock`;
-  if (beside && infoOf(beside)) return { chatSocket, mcpSocket: beside };
+  if (beside && infoOf(beside)) return roomAt(beside);
   const found = await awaitDesktop(compartment, home, signal);
   if (!found) return undefined;
   const { socket, needsStart } = found;
-  if (!chatSocket) return { chatSocket: usable(chatSocketBeside(socket)), mcpSocket: socket, needsStart };
+  const goesWithout = needsStart && (hasNoDesktop || goesWithoutDesktop(Deno.build.os, found));
+  if (!chatSocket && goesWithout) throw usageError("serve.noChat");
+  if (!chatSocket) return { ...roomAt(socket), needsStart };
+  // While its chat is absent too, the desktop is only down.
+  if (goesWithout && infoOf(chatSocket)) return { chatSocket, hasNoDesktop: true };
   // The built-in desktop has a room of its own, so it is not the one that was meant.
-  return { chatSocket, mcpSocket: socket === builtInSocket(home) ? beside : socket };
+  return roomAt(socket === builtInSocket(home) ? beside! : socket);
 }
 
 function usable(path: string): string {

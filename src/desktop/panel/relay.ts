@@ -3,6 +3,7 @@ import { MAX_CHAT_LINE, RICH_CHAT, type ToDesktop, type ToRuntime } from "../../
 import { JsonChannel } from "../../base/json_channel.ts";
 import { t } from "../../base/language.ts";
 import { within } from "../../base/waiting.ts";
+import { offersKey } from "../../guard/offered_keys.ts";
 import { Backlog } from "./backlog.ts";
 import type { RuntimeStatus, ToPage } from "./messages.ts";
 import { RuntimeMessage } from "./shapes.ts";
@@ -65,11 +66,8 @@ export class Relay {
     const status = this.#runtime?.status;
     const isFlooded = this.#openChats.size >= MAX_OPEN_CHATS || (this.#runtime?.unread ?? 0) >= MAX_UNREAD;
     if (!status || isFlooded) return from({ t: "failed", chat, text: "", at });
-    // What follows such a command may be a key, which must reach neither the room nor the model.
-    const name = text.split(/\s/, 1)[0]!;
-    if (status.commands.some((command) => command.local && command.name === name)) {
-      return from({ t: "failed", chat, text: t("desktop.localCommand", { name }), at });
-    }
+    const detail = whyWithheld(text, status);
+    if (detail) return from({ t: "progress", chat, kind: "notice", detail, at });
     this.#record({ t: "said", chat, text, fresh: chat !== this.#chat && !this.#isBusy, at });
     this.#chat = chat;
     this.#openChats.add(chat);
@@ -151,6 +149,13 @@ export class Relay {
   #deliver(message: Extract<ToPage, { t: "export" | "transcript" }>): void {
     for (const [show, awaited] of this.#pages) if (awaited.delete(subjectOf(message))) show(message);
   }
+}
+
+/** A key must reach neither the room nor the model, and one may follow a local command. */
+function whyWithheld(text: string, { commands }: RuntimeStatus): string | undefined {
+  const name = text.split(/\s/, 1)[0]!;
+  if (commands.some((command) => command.local && command.name === name)) return t("desktop.localCommand", { name });
+  return offersKey(text) ? t("desktop.keyWithheld") : undefined;
 }
 
 /** A runtime may answer a request to export the live conversation with that conversation's id. */

@@ -63,6 +63,7 @@ export async function contentAt(path: string, relay: Relay): Promise<Reply> {
 
 function shortPage(status: number, content: string): Reply {
   const body = `<!doctype html><html lang="${t("desktop.languageCode")}"><meta name="color-scheme" content="light dark">
-<meta name="viewport" content="width=device-width"><title>Warrant</title>${content}</html>\n`;
+<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,"><title>Warrant</title>
+${content}</html>\n`;
   return { status, type: "text/html; charset=utf-8", body };
 }

@@ -39,6 +39,13 @@ const Meter = z.object({
 const claims = z.optional(
   z.array(z.object({ claim: text, by: z.enum(["user", "model"]), passed: z.boolean(), lines: listOf(z.string()) })),
 );
+const Ending = z.object({
+  outcome: text,
+  reason: maybeText,
+  run: maybeNumber,
+  cost: maybeText,
+  counts: z.optional(z.object({ turns: count, calls: count, input: count, output: count })),
+});
 const outcome = { step: maybeText, denial: maybeText, ms: maybeNumber, images: z.optional(z.array(z.string())) };
 
 export const RuntimeMessage: z.ZodMiniType<ToDesktop> = z.discriminatedUnion("t", [
@@ -98,6 +105,7 @@ export const RuntimeMessage: z.ZodMiniType<ToDesktop> = z.discriminatedUnion("t"
       at: maybeText,
       steps: z.optional(listOf(z.object({ tool: text, detail: maybeText, result: maybeText, ...outcome }))),
       claims,
+      ending: z.optional(Ending),
     })),
   }),
   z.object({ t: z.literal("export"), session: count, format: text, document: text }),

@@ -3,9 +3,9 @@ import type { ToDesktop } from "../../base/chat_protocol.ts";
 import type { Dialogue } from "../../base/dialogue.ts";
 import { failure } from "../../base/failure.ts";
 import { t } from "../../base/language.ts";
+import { holdsKey } from "../../guard/offered_keys.ts";
 import type { Exchanges } from "./exchanges.ts";
 import type { History } from "./history.ts";
-import { holdsKey } from "./keys.ts";
 import type { Status } from "./status.ts";
 
 const CONFIRM_MS = 120_000;

@@ -3,10 +3,10 @@ import type { Dialogue, News, RunEnd } from "../../base/dialogue.ts";
 import { asFailure } from "../../base/failure.ts";
 import { t } from "../../base/language.ts";
 import { oneLine } from "../../base/text.ts";
+import { offersKey, withoutKeys } from "../../guard/offered_keys.ts";
 import type { Report } from "./dialler.ts";
-import { offersKey } from "./keys.ts";
 import type { Outbox } from "./outbox.ts";
-import { Telling } from "./telling.ts";
+import { endingText, Telling } from "./telling.ts";
 
 const MAX_CHATS = 200;
 /** A desktop numbers these from 1 each time that it starts. */
@@ -28,7 +28,12 @@ export class Exchanges {
   #isBusy = false;
   #isSaying = false;
 
-  constructor(private readonly dialogue: Dialogue, private readonly outbox: Outbox, private readonly report: Report) {}
+  constructor(
+    private readonly dialogue: Dialogue,
+    private readonly outbox: Outbox,
+    private readonly report: Report,
+    private readonly preface?: string,
+  ) {}
 
   get isOpen(): boolean {
     return this.#exchange !== undefined;
@@ -49,6 +54,7 @@ export class Exchanges {
       return this.refuse(chat, asFailure(error).message);
     }
     const isFirst = !this.#exchange;
+    if (this.preface && isFirst && !this.#live.conversation) this.outbox.notice(this.preface, chat);
     const exchange = this.#exchange ??= { telling: new Telling(chat, this.outbox), chats: new Set(), endings: [] };
     // A run may end as this is on its way. The exchange then stays open for the run that it starts.
     this.#isSaying = true;
@@ -56,7 +62,7 @@ export class Exchanges {
       await this.dialogue.say(text);
       exchange.chats.add(chat);
       this.#join(chat);
-      this.report(t(isFirst ? "serve.asked" : "serve.steered", { text: oneLine(text, 100) }), "dim");
+      this.report(t(isFirst ? "serve.asked" : "serve.steered", { text: oneLine(withoutKeys(text), 100) }), "dim");
     } catch (error) {
       if (isFirst) this.#exchange = undefined;
       this.refuse(chat, asFailure(error).message);
@@ -116,9 +122,8 @@ export class Exchanges {
     this.#exchange = undefined;
     telling.close(chats, endings, isStopped);
     for (const chat of chats) this.#noteClosed(chat);
-    const { run, outcome, reason = "", cost } = endings.at(-1)!;
-    const ended = run ? t("serve.ended", { run, outcome: t(`outcome.${outcome}`), cost }) : "";
-    this.report(`${ended} ${reason}`, outcome === "finished" ? "dim" : "yellow");
+    const last = endings.at(-1)!;
+    this.report(endingText(last), last.outcome === "finished" ? "dim" : "yellow");
   }
 
   /** An id that is new starts a conversation, and one from earlier goes back to its own. */

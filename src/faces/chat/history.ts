@@ -4,10 +4,11 @@ import type { Dialogue, Entry } from "../../base/dialogue.ts";
 import { failure } from "../../base/failure.ts";
 import { t } from "../../base/language.ts";
 import { byteLength, oneLine } from "../../base/text.ts";
+import { holdsKey } from "../../guard/offered_keys.ts";
+import { promptTokens } from "../../providers/usage.ts";
 import type { Exchanges } from "./exchanges.ts";
-import { holdsKey } from "./keys.ts";
 import { clipped, fits, type Outbox } from "./outbox.ts";
-import { proofText, stepDetail } from "./telling.ts";
+import { endingText, proofText, stepDetail } from "./telling.ts";
 
 type Message = Extract<ToDesktop, { t: "transcript" }>["messages"][number];
 
@@ -108,7 +109,11 @@ function saidIn(entry: Entry): Message | undefined {
   if (entry.kind === "agent" && !entry.isStreaming) return { role: "agent", text: entry.text };
   if (entry.kind === "proof") return { role: "system", text: proofText(entry.claims), claims: entry.claims };
   if (entry.kind === "notice") return { role: "system", text: entry.text };
-  if (entry.kind === "ending" && entry.reason) return { role: "system", text: entry.reason };
+  if (entry.kind !== "ending") return undefined;
+  const { outcome, reason, run, cost, turns, calls, tokens } = entry;
+  const counts = { turns, calls, input: promptTokens(tokens), output: tokens.output };
+  const ending = { outcome, reason: reason && clipped(reason, MAX_STEP_TEXT), ...run && { run, cost, counts } };
+  return { role: "system", text: endingText(entry), ending };
 }
 
 function newestThatFit(messages: Message[]): Message[] {

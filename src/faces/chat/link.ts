@@ -1,4 +1,5 @@
 // The `chat-link` Worker: the dialogue's face in a desktop's chat panel.
+import { NO_DESKTOP_MODE } from "../../base/chat_protocol.ts";
 import type { State } from "../../base/dialogue.ts";
 import { asFailure } from "../../base/failure.ts";
 import { t } from "../../base/language.ts";
@@ -15,6 +16,8 @@ import { Status } from "./status.ts";
 
 export interface ChatJob {
   socket: string;
+  /** When runs use no desktop: what they have instead, which the room is told as each conversation starts. */
+  preface?: string;
 }
 
 const MAX_WAITING = 200;
@@ -32,10 +35,10 @@ class ChatLink {
   readonly #heardNews = new Bell();
   #waiting = 0;
 
-  constructor(private readonly monitor: Monitor) {
+  constructor(private readonly monitor: Monitor, preface?: string) {
     const dialogue = dialogueThrough(monitor);
-    this.#status = new Status(dialogue, this.#outbox, this.#report);
-    this.#exchanges = new Exchanges(dialogue, this.#outbox, this.#report);
+    this.#status = new Status(dialogue, this.#outbox, this.#report, preface ? NO_DESKTOP_MODE : "auto");
+    this.#exchanges = new Exchanges(dialogue, this.#outbox, this.#report, preface);
     this.#history = new History(dialogue, this.#outbox, this.#exchanges);
     this.#commands = new Commands(dialogue, this.#status, this.#exchanges, this.#history);
   }
@@ -129,4 +132,4 @@ class ChatLink {
   }
 }
 
-serveJob<ChatJob>(({ socket }, monitor) => new ChatLink(monitor).run(socket));
+serveJob<ChatJob>(({ socket, preface }, monitor) => new ChatLink(monitor, preface).run(socket));

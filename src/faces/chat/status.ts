@@ -22,7 +22,12 @@ export class Status {
   #asked = 0;
   #lastSent = "";
 
-  constructor(private readonly dialogue: Dialogue, private readonly outbox: Outbox, private readonly report: Report) {}
+  constructor(
+    private readonly dialogue: Dialogue,
+    private readonly outbox: Outbox,
+    private readonly report: Report,
+    private readonly mode: string,
+  ) {}
 
   update(state: State): void {
     const before = this.state;
@@ -63,7 +68,7 @@ export class Status {
       why: whyNotReady && oneLine(withRemedy(whyNotReady), 600),
       provider,
       model,
-      mode: "auto",
+      mode: this.mode,
       providers: [...new Set(provider && !whyNotReady ? [...usable, provider] : usable)],
       models: this.#offers.flatMap(({ name, models }) =>
         models.slice(0, MAX_MODELS_EACH).map(({ id, note }) => ({ provider: name, id, note }))

@@ -18,6 +18,10 @@ export function proofText(claims: ProvenClaim[]): string {
   return claims.map((claim) => claimPhrase(claim, MAX_ROW)).join("\n");
 }
 
+export function endingText({ run, outcome, reason, cost }: RunEnd): string {
+  return [run && t("serve.ended", { run, outcome: t(`outcome.${outcome}`), cost }), reason].filter(Boolean).join(" ");
+}
+
 function resultRow({ denial, result = "", images }: Step): string {
   const parts = [denial && `[${denial}]`, result, ...images.map(() => t("chat.image"))];
   return oneLine(parts.filter(Boolean).join(" "), MAX_ROW) || t("chat.noOutput");

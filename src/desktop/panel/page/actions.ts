@@ -66,8 +66,7 @@ export function chooseLanguage(code: string): void {
 
 /** Those that the runtime announces, and the page's own. */
 export function commands(): Command[] {
-  const announced = (state.runtime?.commands ?? []).filter(({ local }) => !local);
-  const offered = announced.map(({ name, kind, what = "" }): Command => ({
+  const offered = (state.runtime?.commands ?? []).map(({ name, kind, what = "" }): Command => ({
     name,
     what: describe(name) ?? what,
     needsText: kind === "memory" || kind === "language",
@@ -82,7 +81,7 @@ export function commands(): Command[] {
     { name: "/resume", what: t("panel.page.command.resume"), run: (id) => id ? resume(id) : showHistory() },
     { name: "/cost", what: t("panel.page.usage"), run: () => change({ sheet: { kind: "usage" } }) },
     { name: "/export", what: t("panel.page.export"), run: () => change({ sheet: { kind: "export", session: 0 } }) },
-    { name: "/connect", what: t("panel.page.command.connect"), run: explainKeys },
+    { name: "/connect", what: t("panel.page.command.connect"), run: () => notice(t("panel.page.addKey")) },
     { name: "/help", what: t("panel.page.command.help"), run: listCommands },
   ];
   return [...offered.filter(({ name }) => !own.some((other) => other.name === name)), ...own];
@@ -92,15 +91,8 @@ function listCommands(): void {
   notice(commands().map(({ name, what }) => `\`${name}\` ${what}`).join("\n"));
 }
 
-function explainKeys(): void {
-  notice(t("panel.page.addKey"));
-}
-
 export function submit(line: string): void {
   const name = line.split(/\s/, 1)[0]!;
-  // A key may follow these, and a message is shown to the room, recorded and sent to the model.
-  const isWithheld = name === "/key" || state.runtime?.commands.some((entry) => entry.local && entry.name === name);
-  if (isWithheld) return explainKeys();
   const known = commands().find((entry) => entry.name === name);
   if (known) known.run(line.slice(name.length).trim());
   else send({ t: "say", chat: state.chat, text: line });

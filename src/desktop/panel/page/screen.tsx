@@ -3,6 +3,7 @@
 import RFB from "@novnc/novnc";
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { NO_DESKTOP_MODE } from "../../../base/chat_protocol.ts";
 import { SCREEN_PATH } from "../messages.ts";
 import { Icon } from "./icons.tsx";
 import { send, socketAddress } from "./link.ts";
@@ -72,7 +73,7 @@ export function Screen(): VNode {
   }
 
   const hint = !isMine
-    ? t("panel.page.hint.watching")
+    ? t(state.runtime?.mode === NO_DESKTOP_MODE ? "panel.page.hint.noDesktop" : "panel.page.hint.watching")
     : isTyping
     ? t("panel.page.hint.typing", { key: LEAVING_KEY })
     : t("panel.page.hint.holding");

@@ -1,5 +1,5 @@
 // Turns the chat link's messages into things to draw. An entry is replaced when it changes, and never altered.
-import type { StepOutcome } from "../../../base/chat_protocol.ts";
+import type { ChatEnding, StepOutcome } from "../../../base/chat_protocol.ts";
 import type { ProvenClaim } from "../../../base/dialogue.ts";
 import type { ToPage } from "../messages.ts";
 
@@ -17,14 +17,7 @@ export interface Step extends StepOutcome {
   result?: string;
 }
 
-export interface Ending {
-  kind: "ending";
-  outcome: string;
-  reason?: string;
-  run?: number;
-  cost?: string;
-  counts?: { turns: number; calls: number; input: number; output: number };
-}
+export type Ending = ChatEnding & { kind: "ending" };
 
 export type Entry =
   | { kind: "person"; text: string }
@@ -41,7 +34,8 @@ const isStreaming = (entry: Entry): boolean => entry.kind === "agent" && entry.i
 const isUnderWay = (entry: Entry): entry is Step => entry.kind === "step" && entry.since !== undefined;
 
 export function entriesOf({ messages }: Message<"transcript">, runningSince?: number): Entry[] {
-  return messages.flatMap(({ role, text, steps = [], claims = [] }, index): Entry[] => {
+  return messages.flatMap(({ role, text, steps = [], claims = [], ending }, index): Entry[] => {
+    if (ending) return [{ ...ending, kind: "ending" }];
     const since = index === messages.length - 1 && !text ? runningSince : undefined;
     const kind = role === "human" ? "person" : role === "agent" ? "agent" : "notice";
     return [

@@ -29,7 +29,7 @@ export function UsageButton(): VNode | null {
       title={t("panel.page.usage")}
       onClick={() => change({ sheet: { kind: "usage" } })}
     >
-      {[size, meter.cost].filter(Boolean).join(" · ")}
+      <span>{size ? <span class="share">{`${size} · `}</span> : null}{meter.cost}</span>
     </button>
   );
 }
