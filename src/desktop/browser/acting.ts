@@ -153,7 +153,8 @@ async function tabNews(
     const now = describeTab(tab, heading);
     if (!before.has(tab)) return `New tab${tab === current ? ", now the current one" : ""}: ${now}`;
     const hasChanged = namesCurrent || tab !== actedOn || now !== describeTab(tab, before.get(tab));
-    return tab === current && hasChanged ? `Now at ${now}` : [];
+    // While it asks whether to leave, a tab already shows the address that it may never go to.
+    return tab === current && hasChanged && tab.dialog?.type !== "beforeunload" ? `Now at ${now}` : [];
   });
   const dialogs = tabs.all.flatMap((tab) =>
     tab.dialog ? `${tab === current ? "" : `In ${tab.id}: `}${describeDialog(tab.dialog)}` : []

@@ -49,6 +49,8 @@ export class Browser {
       const { program, tabs } = this.#running;
       const answer = await tabs.devtools.ask("Browser.getVersion", {}, { ms: ALIVE_MS }).catch(() => undefined);
       if (answer && tabs.all.length > 0) return false;
+      // One that is closing may still be saving its cookies.
+      if (answer) await within(ALIVE_MS, program.exited);
       program.kill();
       await within(ALIVE_MS, program.exited);
     }

@@ -48,7 +48,9 @@ async function reach(visit: Visit, found: Found): Promise<Point> {
     const points = await aim(element, holders, attempt);
     if (points) {
       await visit.ask("Input.dispatchMouseEvent", { type: "mouseMoved", ...points.at(-1) });
-      if (await element.run(IS_UNDER_POINTER, z.boolean())) return points.at(-1)!;
+      // A frame in another process hears late that something now lies over it.
+      const covers = await Promise.all(holders.map((holder, at) => coverOf(holder, points[at + 1]!)));
+      if (!covers.some(Boolean) && await element.run(IS_UNDER_POINTER, z.boolean())) return points.at(-1)!;
     }
     if (attempt < MIN_ATTEMPTS || performance.now() < deadline) {
       await drawn();
@@ -56,13 +58,17 @@ async function reach(visit: Visit, found: Found): Promise<Point> {
     }
     if (!points) throw new ToolError(`${name} is not visible. It may be in a closed menu or section.`);
     const covers = await Promise.all(
-      [element, ...holders].map((part, at) => part.run(COVER, z.string().nullable(), points[at])),
+      [element, ...holders].map((part, at) => coverOf(part, points[at]!)),
     );
     const cover = covers.findLast(Boolean);
     throw new ToolError(
       cover ? `${name} is covered by ${cover}. Close that first.` : `${name} is out of the pointer's reach.`,
     );
   }
+}
+
+function coverOf(element: Element, point: Point): Promise<string | null> {
+  return element.run(COVER, z.string().max(500).nullable(), point);
 }
 
 /** One point, as each frame from the element's to the top one sees it. */

@@ -18,6 +18,7 @@ export class Controls {
   readonly #byId = new Map<string, PageNode>();
   readonly #labels = new Map<string, PageNode>();
   readonly #holders = new Set<PageNode>();
+  readonly #usedLabels = new Set<PageNode | undefined>();
 
   constructor(page: Page) {
     const nodes = [...page.values()].flat();
@@ -28,6 +29,7 @@ export class Controls {
     }
     for (const node of nodes) {
       if (!this.#isShown(node) || !(declaredRole(node) || seemsClickable(node))) continue;
+      if (!node.attributes.has("aria-label")) this.#usedLabels.add(this.#labelOf(node));
       for (let above = node.parent; above && !this.#holders.has(above); above = above.parent) this.#holders.add(above);
     }
   }
@@ -64,11 +66,10 @@ export class Controls {
     ].filter(Boolean).join(" ");
   }
 
-  /** Whether its words are already in the name of a control. */
-  isLabel(node: PageNode): boolean {
-    if (node.tag !== "label" || this.#holders.has(node)) return false;
-    const control = this.#byId.get(scoped(node, node.attributes.get("for")));
-    return Boolean(control && this.keeps(control));
+  /** Whether it is text that is already in the name of a control. */
+  isLabelText(node: PageNode): boolean {
+    const label = node.tag === "#text" && closest(node, ({ tag }) => tag === "label");
+    return Boolean(label && this.#usedLabels.has(label));
   }
 
   #nameOf(node: PageNode, role: string): string {

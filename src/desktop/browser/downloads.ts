@@ -19,7 +19,7 @@ interface Download {
   name: string;
   bytes: number;
   state: "running" | "naming" | "done" | "failed";
-  /** An action's result has said how it ended. */
+  /** A result has said how it ended. */
   isTold?: boolean;
 }
 
@@ -56,14 +56,12 @@ export class Downloads {
   }
 
   list(): string[] {
-    return [...this.#all.values()].map(describe);
+    return tell([...this.#all.values()]);
   }
 
   /** Those under way, and those that ended since this was last asked. */
   news(): string[] {
-    const untold = [...this.#all.values()].filter(({ isTold }) => !isTold);
-    for (const download of untold) download.isTold = hasEnded(download);
-    return untold.map(describe);
+    return tell([...this.#all.values()].filter(({ isTold }) => !isTold));
   }
 
   abandon(): void {
@@ -82,6 +80,11 @@ export class Downloads {
     download.state = state;
     this.#changed.ring();
   }
+}
+
+function tell(downloads: Download[]): string[] {
+  for (const download of downloads) download.isTold = hasEnded(download);
+  return downloads.map(describe);
 }
 
 function hasEnded({ state }: Download): boolean {

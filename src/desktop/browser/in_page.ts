@@ -9,7 +9,7 @@ const IS_SHOWN = `const isShown = (element) => getComputedStyle(element).display
     [element, ...element.children].some((part) => part.getBoundingClientRect().width * part.getBoundingClientRect().height > 0);`;
 
 const DESCRIBE = `const describe = (element) => {
-  const words = element.ariaLabel || element.labels?.[0]?.innerText || element.innerText || element.placeholder ||
+  const words = element.ariaLabel || element.labels?.[0]?.innerText.split("\\n")[0] || element.innerText || element.placeholder ||
     (/^(submit|button|reset)$/.test(element.type) && element.value) || element.title || element.alt || "";
   const name = words.replace(/\\s+/g, " ").trim().slice(0, 60);
   return element.localName + (element.id ? "#" + element.id.slice(0, 40) : "") + (name ? " " + JSON.stringify(name) : "");
@@ -156,7 +156,11 @@ export const NEXT_CHANGE = `(ms) => new Promise((resolve) => {
   for (const type of events) addEventListener(type, end, true);
 })`;
 
-export const SHOWN_TEXT = `(limit) => (document.body?.innerText ?? "").slice(0, limit)`;
+export const SHOWN_TEXT = `(limit) => {
+  ${ROOTS}
+  const tops = roots.flatMap((root) => [...root.children]).filter((top) => top.checkVisibility());
+  return tops.map(({ innerText }) => innerText).join("\\n").slice(0, limit);
+}`;
 
 /** Runs in the page's own world, on what an expression gave. */
 export const AS_TEXT = `async function (limit) {

@@ -71,6 +71,7 @@ const PREFERENCES = {
   credentials_enable_service: false,
   download_bubble: { partial_view_enabled: false },
   net: { network_prediction_options: 2 },
+  newtab_page_location_override: "about:blank",
   profile: { password_manager_leak_detection: false, default_content_setting_values: { automatic_downloads: 1 } },
   safebrowsing: { enabled: false },
   search: { suggest_enabled: false },

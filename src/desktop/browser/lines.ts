@@ -53,8 +53,8 @@ export function linesOf(root: PageNode, { keeps, omits, mark }: Style = {}): Pie
 
   function walk(node: PageNode, isInRow: boolean): void {
     const { tag, display = "inline", isShown } = node;
-    if (tag === "#text") return isShown ? addText(node) : undefined;
     if (tag.startsWith("::") || omits?.(node)) return;
+    if (tag === "#text") return isShown ? addText(node) : undefined;
     const isCell = display === "table-cell";
     const isBlock = !isCell && (tag === "br" || FRAMES.includes(tag) || !/^(inline|ruby)/.test(display));
     // The blocks in a plain cell stay on their row's line.

@@ -59,10 +59,16 @@ export function followPages(tabs: Tabs): void {
     } else activity.requests.add(requestId);
   });
   const response = z.object({ status: z.number(), statusText: text });
-  on("Network.responseReceived", { requestId: text, response }, ({ activity }, { requestId, response }) => {
-    if (activity?.request?.id !== requestId || response.status < 400) return;
-    activity.request.status = oneLine(`${response.status} ${response.statusText}`, 400);
-  });
+  on(
+    "Network.responseReceived",
+    { requestId: text, type: text, response },
+    ({ activity }, { requestId, type, response }) => {
+      // A frame that moves to another process ends its request there, unheard.
+      if (type === "Document") activity?.requests.delete(requestId);
+      if (activity?.request?.id !== requestId || response.status < 400) return;
+      activity.request.status = oneLine(`${response.status} ${response.statusText}`, 400);
+    },
+  );
   on("Network.loadingFinished", { requestId: text }, (tab, { requestId }) => tab.activity?.requests.delete(requestId));
   on("Network.loadingFailed", { requestId: text, errorText: text }, ({ activity }, { requestId, errorText }) => {
     activity?.requests.delete(requestId);

@@ -50,7 +50,7 @@ export async function outline(visit: Visit, refs: Refs, request: OutlineRequest)
   const keeps = (node: PageNode): "whole" | "before" | undefined => controls.keeps(node);
   const wanted = request.find?.toLowerCase();
   const says = (piece: Piece): string => typeof piece === "string" ? piece : controls.describe(piece);
-  const lines = parts.flatMap((part) => linesOf(part, { keeps, mark, omits: (node) => controls.isLabel(node) }))
+  const lines = parts.flatMap((part) => linesOf(part, { keeps, mark, omits: (node) => controls.isLabelText(node) }))
     .flatMap(inShortLines)
     .filter((line) => !wanted || line.map(says).join("").toLowerCase().includes(wanted));
 
