@@ -80,3 +80,19 @@ Deno.test("nothing is forgotten while a run is going on", async () => {
   await eventually(() => server.names.includes("slow"));
   assert.match((await s.warrant(["history", "forget", "0"])).stderr, /A run is going on/);
 });
+
+Deno.test("a run that carried on one still under way is rebuilt without what that one did later", async () => {
+  await using s = new Scratch();
+  const later = Promise.withResolvers();
+  const { model, flags } = await withModel(s, [reading("look", () => later.promise)], [
+    [call("look")],
+    "meanwhile",
+    "at last",
+  ]);
+  const first = s.use(s.spawn(["run", "goal", "--policy", "readonly", ...flags]));
+  await first.prints("> look");
+  assert.equal((await s.warrant(["run", "--resume", "1", ...flags])).stdout, "meanwhile\n");
+  later.resolve(text("seen late"));
+  await first.done;
+  assert.equal((await s.warrant(["history", "2", "--request", "1"])).stdout.trim(), model.raw[1]);
+});

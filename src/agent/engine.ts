@@ -61,6 +61,7 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     socket,
     task,
     parent: resumed?.run,
+    parentEvents: resumed && resumed.events.length - resumed.events.findLastIndex(({ kind }) => kind === "started"),
   });
   if (session && !provider.remoteHost && job.choice.url && KINDS[job.choice.name].type === "local") {
     const builtIn = job.settings.offline ? "run.localAndOffline" : "run.localAndProxied";

@@ -63,6 +63,8 @@ export const EngineEvent = z.discriminatedUnion("kind", [
     task: z.string(),
     /** The run that this one carries on. */
     parent: z.optional(Count),
+    /** How many of its events there were then. It may still have been going on. */
+    parentEvents: z.optional(Count),
     /** The flags that a run which carries this one on inherits. The monitor sets them. */
     flags: z.optional(z.record(z.string(), z.array(z.string()))),
   }),

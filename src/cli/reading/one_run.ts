@@ -73,11 +73,12 @@ export function events(source: Source, id: number): Promise<Shown<RunEvent>> {
 /** The events of a run and of the runs that it carried on, oldest first, back to the first or to a forgotten one. */
 export async function chain(source: Source, id: number): Promise<Recorded[]> {
   const runs: Recorded[][] = [];
+  let seen: number | undefined;
   for (let next: number | undefined = id; next !== undefined;) {
     const items: Recorded[] = trusted(await show(source, next, (event, _, receipt) => [{ event, receipt }])).items;
     const event: RunEvent = items[0]!.event;
-    runs.unshift(items);
-    next = event.kind === "started" ? event.parent : undefined;
+    runs.unshift(items.slice(0, seen));
+    [next, seen] = event.kind === "started" ? [event.parent, event.parentEvents] : [];
   }
   return runs.flat();
 }
