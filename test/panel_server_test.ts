@@ -89,10 +89,8 @@ Deno.test("who may come in", async (t) => {
     // Only the way to the proxy, 127.0.0.1:3128.
     assert.equal(await desktop.output("awk 'FNR > 1 { print $2 }' /proc/net/tcp*"), "0100007F:0C38");
     const sockets = await desktop.output("find / \\( -path /proc -o -path /usr \\) -prune -o -type s -print; true");
-    assert.deepEqual(
-      sockets.split("\n").filter((path) => !/^(\/tmp\/\.X11-unix\/(X0|s)|\/run\/warrant\/assets\/[dp])$/.test(path)),
-      [],
-    );
+    const itsOwn = /^(\/tmp\/\.X11-unix\/(X0|s)|\/tmp\/\.accessibility\/bus|\/run\/warrant\/assets\/[dp])$/;
+    assert.deepEqual(sockets.split("\n").filter((path) => !itsOwn.test(path)), []);
     assert.equal(await desktop.output("cat /proc/*/{environ,cmdline} | grep -ac 'toke[n]='; true"), "0");
   });
 
