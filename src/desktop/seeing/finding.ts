@@ -1,15 +1,17 @@
 // Where on the screen a phrase is.
 import { oneLine } from "../../base/text.ts";
-import type { Accessibility, ShownWidget } from "../accessibility/accessibility.ts";
 import { type Call, ToolError } from "../tool.ts";
 import type { Area } from "../x/screen.ts";
-import { around, centre, holds, overlap } from "./areas.ts";
+import { around, centre, holds } from "./areas.ts";
 import { type ReadLine, textOfLine, type Word } from "./ocr.ts";
 import { asOcrReads, exactly, nearest, unaccented } from "./phrase.ts";
 import { type Sight, wordsOf } from "./sight.ts";
 
 const MAX_MATCHES = 20;
+const MAX_HITS = 500;
 const CONTEXT = 30;
+/** A control with a name this short is clicked in its middle, wherever in the name the phrase is. */
+const SHORT_NAME = 40;
 /** Lower is better. */
 const FIT = { whole: 0, words: 1, part: 2, lookAlike: 3 };
 
@@ -20,21 +22,14 @@ interface Match {
   about: { source: "accessibility"; role: string; ref: string } | { source: "ocr"; confidence: number };
 }
 
-export async function findText(phrase: string, sight: Sight, { desktop, signal }: Call): Promise<object> {
-  let [told, rows] = await Promise.all([
-    inWidgets(phrase, sight.widgets, desktop.accessibility, signal),
-    sight.read(sight.blind),
-  ]);
-  told = told.flatMap((match) => {
-    const area = overlap(match.area, sight.area);
-    return area ? [{ ...match, area }] : [];
-  });
+export async function findText(phrase: string, sight: Sight, call: Call): Promise<object> {
+  let [told, rows] = await Promise.all([inWidgets(phrase, sight, call), sight.read(sight.blind)]);
   let found = [...told, ...inLines(phrase, rows.flat())];
   // It may be in a picture or a title bar, of which an application tells nothing.
   if (found.length === 0 && sight.uses("ocr")) found = inLines(phrase, (rows = await sight.read([sight.area])).flat());
   if (found.length === 0) throw new ToolError([notFound(phrase, rows.flat()), ...sight.notes].join(" "));
 
-  const distinct = found.sort((a, b) => a.fit - b.fit).slice(0, 10 * MAX_MATCHES).filter((match, index, all) =>
+  const distinct = found.sort((a, b) => a.fit - b.fit).slice(0, MAX_HITS).filter((match, index, all) =>
     !all.slice(0, index).some(({ area }) => holds(area, centre(match.area)) && holds(match.area, centre(area)))
   );
   if (distinct.length > MAX_MATCHES) sight.notes.add(`Only the first ${MAX_MATCHES} entries. Give a region.`);
@@ -67,35 +62,39 @@ class Joined<Item> {
   }
 }
 
-async function inWidgets(
-  phrase: string,
-  widgets: ShownWidget[],
-  accessibility: Accessibility,
-  signal: AbortSignal,
-): Promise<Match[]> {
-  const joined = new Joined(widgets, wordsOf);
-  const hits = joined.text.matchAll(exactly(phrase)).take(5 * MAX_MATCHES)
-    .map(({ 0: { length }, index }) => joined.within(index, index + length)[0]!);
-  const places = [...Map.groupBy(hits, ({ item }) => item)].map(async ([{ ref, role, name, area }, inIt]) => {
-    const { text, from, to } = inIt[0]!;
-    const pattern = exactly(text.slice(from, to));
-    const exact = await (accessibility as { placesOf?(...args: unknown[]): Promise<Area[]> }).placesOf?.(
-      ref,
-      pattern,
-      signal,
-    ).catch(() => undefined);
-    const areas = exact?.length ? exact : name.search(pattern) >= 0 ? [area] : [];
-    return areas.map((area, index): Match => {
-      const hit = inIt[areas.length === inIt.length ? index : 0]!;
-      return { ...excerpt(hit.text, hit.from, hit.to), area, about: { source: "accessibility", role, ref } };
-    });
+async function inWidgets(phrase: string, sight: Sight, { desktop, signal }: Call): Promise<Match[]> {
+  const joined = new Joined(sight.widgets, wordsOf);
+  const hits = joined.text.matchAll(exactly(phrase)).take(MAX_HITS).map(({ 0: { length }, index }) => {
+    const { item, text, from, to } = joined.within(index, index + length)[0]!;
+    return { widget: item, words: text.slice(from, to), ...excerpt(text, from, to) };
+  }).toArray();
+  const bestFit = (some: typeof hits): number => Math.min(...some.map(({ fit }) => fit));
+  const byWidget = [...Map.groupBy(hits, ({ widget }) => widget).values()].sort((a, b) => bestFit(a) - bestFit(b));
+  const matches = byWidget.slice(0, MAX_MATCHES + 1).map(async (inIt): Promise<Match[]> => {
+    const { widget: { ref, role, name, area, isClickable }, words } = inIt[0]!;
+    const at = (areas: Area[]): Match[] =>
+      areas.map((area, index) => {
+        const { text, fit } = inIt[areas.length === inIt.length ? index : 0]!;
+        return { text, fit, area, about: { source: "accessibility", role, ref } };
+      });
+    const isInName = exactly(words).test(name);
+    if (isInName && isClickable && name.length <= SHORT_NAME && inIt.length === 1) return at([area]);
+    const exact = await desktop.accessibility.placesOf(ref, exactly(words), signal).catch(() => undefined);
+    if (exact?.length) return at(exact);
+    if (isInName && name.length === words.length) return at([area]);
+    // The application has the words, and will not say where.
+    const seen = sight.uses("ocr") ? inLines(words, (await sight.read([area])).flat()) : [];
+    return seen.length > 0 || !isInName ? seen : at([area]);
   });
-  return (await Promise.all(places)).flat();
+  return (await Promise.all(matches)).flat().flatMap((match) => {
+    const area = sight.clip(match.area);
+    return area ? [{ ...match, area }] : [];
+  });
 }
 
 function inLines(phrase: string, lines: ReadLine[]): Match[] {
   const joined = new Joined(lines, textOfLine);
-  const hits = unaccented(joined.text).matchAll(asOcrReads(phrase)).take(5 * MAX_MATCHES);
+  const hits = unaccented(joined.text).matchAll(asOcrReads(phrase)).take(MAX_HITS);
   return hits.map(({ 0: seen, index }) => {
     const match = matchIn(joined, index, index + seen.length);
     return exactly(unaccented(phrase)).test(seen) ? match : { ...match, fit: match.fit + FIT.lookAlike };

@@ -45,8 +45,13 @@ export class Sight {
     return ["auto", source].includes(this.look.source ?? "auto") && programFor(source) !== undefined;
   }
 
-  /** The rows of lines that OCR reads in `areas`. */
-  async read(areas: Area[]): Promise<ReadLine[][]> {
+  clip(area: Area): Area | undefined {
+    return overlap(area, this.area);
+  }
+
+  /** The rows of lines that OCR reads in `parts`. */
+  async read(parts: Area[]): Promise<ReadLine[][]> {
+    const areas = parts.flatMap((part) => this.clip(part) ?? []);
     if (areas.length === 0) return [];
     if (!this.uses("ocr")) {
       const why = programFor("ocr") ? "only OCR can read it" : `OCR needs ${PACKAGES.ocr}, which this machine lacks`;
@@ -68,7 +73,7 @@ export class Sight {
     try {
       const { widgets, blind } = await desktop.accessibility.shown(this.area, signal);
       this.widgets = widgets;
-      this.blind = blind.flatMap((area) => overlap(area, this.area) ?? []);
+      this.blind = blind;
     } catch (error) {
       if (signal.aborted || !this.uses("ocr")) throw error;
       this.notes.add(`Accessibility failed: ${reasonOf(error)}`);
