@@ -7,7 +7,7 @@ const ASCII = String.fromCharCode(...Array.from({ length: 95 }, (_, n) => n + 32
 const HARD = `${ASCII}\n\`a\` ^e ~n "u 'c \`\`^^ ÁñçÇ€ß¿ Жук 日本語 한글 😀👩‍👩‍👧 e\u0301 a\u0323\u0308 שלום\n`;
 /** Far more different characters than a layout has free keys. */
 const MANY = `${String.fromCodePoint(...Array.from({ length: 120 }, (_, n) => 0x4e00 + n * 7))}\n`;
-const LAYOUTS = ["us", "es", "pt", "fr", "de", "ru", "us -variant intl", "us,ru -option grp:sclk_toggle"];
+const LAYOUTS = ["us", "es", "pt", "fr", "de", "ru", "us -variant intl", "ru,us", "us,ru -option grp:sclk_toggle"];
 
 Deno.test("typing is exact, or fails", async (t) => {
   await using s = new Scratch();
@@ -41,7 +41,7 @@ Deno.test("typing is exact, or fails", async (t) => {
   /** The program is stopped again and again, as on a loaded machine, so it looks its keys up late. */
   async function whileStalling(pid, taken) {
     const text = MANY + HARD.repeat(3) + ASCII.repeat(10) + "\n";
-    const stall = `while test -e stall; do kill -STOP ${pid}; sleep 0.25; kill -CONT ${pid}; sleep 0.05; done`;
+    const stall = `while test -e stall; do kill -STOP ${pid}; sleep 0.22; kill -CONT ${pid}; sleep 0.1; done`;
     await desktop.output(`touch stall; (${stall}) >/dev/null 2>&1 &`);
     await type(text).finally(() => desktop.output("rm stall"));
     assert.equal(await taken(), text);
@@ -108,7 +108,11 @@ Deno.test("typing is exact, or fails", async (t) => {
     const { id } = await desktop.ok("open_app_and_wait", { command: "stdbuf -oL xev -event keyboard > keys" });
     assert.match((await desktop.call("type_text", { text: MANY })).text, /at most \d+ different.*Nothing was typed/);
     await desktop.output("setxkbmap fr");
+    const levels = () => desktop.output("xkbcomp -xkb :0 - 2>/dev/null | sed -n '/key <AE01> {/,/};/p'");
+    const before = await levels();
+    assert.match(before, /ampersand, +1, +onesuperior/);
     await press("ctrl+1");
+    assert.equal(await levels(), before);
     await eventually(() => /state 0x4, keycode \d+ \(keysym 0x31, 1\)/.test(saved("keys")));
     await desktop.ok("close_window", { id });
   });

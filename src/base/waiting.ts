@@ -2,7 +2,7 @@
 export async function within<T>(ms: number, work: Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
   const { promise, resolve } = Promise.withResolvers<undefined>();
   const giveUp = (): void => resolve(undefined);
-  const timer = setTimeout(giveUp, Math.min(ms, 2 ** 31 - 1));
+  const timer = setTimeout(giveUp, Math.max(0, Math.min(ms, 2 ** 31 - 1)));
   if (signal?.aborted) giveUp();
   signal?.addEventListener("abort", giveUp);
   try {

@@ -4,6 +4,7 @@ import { failure } from "../base/failure.ts";
 import { oneLine } from "../base/text.ts";
 import { within } from "../base/waiting.ts";
 import { Accessibility } from "./accessibility/accessibility.ts";
+import { BusDaemon } from "./accessibility/daemon.ts";
 import { Browser } from "./browser/browser.ts";
 import { startLauncher } from "./launcher.ts";
 import { INSIDE, SCREEN, type Sockets } from "./layout.ts";
@@ -22,7 +23,9 @@ const START_MS = 30_000;
 const X_SERVER = `mkdir -m 700 "$XDG_RUNTIME_DIR"; exec Xvnc :0 -geometry ${SCREEN.width}x${SCREEN.height} -depth 24 \
   -nolisten tcp -noreset -rfbport -1 -rfbunixpath ${INSIDE.vncSocket} -SecurityTypes None -UseBlacklist=0 \
   -AcceptSetDesktopSize=0 -AcceptCutText=0 -SendCutText=0 -AllowOverride=desktop -s 0 -displayfd 1`;
-const WINDOW_MANAGER = `exec openbox --sm-disable --config-file ${INSIDE.assets}/openbox --startup "echo ready"`;
+/** Openbox would read the whole table of key sequences, for 30 ms, each time that typing borrows a key. */
+const WINDOW_MANAGER = `XCOMPOSEFILE=/dev/null exec openbox --sm-disable \
+  --config-file ${INSIDE.assets}/openbox --startup "echo ready"`;
 
 export interface Desktop {
   settings: DesktopSettings;
@@ -55,12 +58,14 @@ export async function openDesktop(programs: Programs, sockets: Sockets, settings
     if (!await within(START_MS, Promise.race([ready.promise, failed]))) throw failure("desktop.stuck");
   }
 
+  const bus = new BusDaemon(programs, sockets);
+  const busStarted = bus.start();
   await startPart("Xvnc", X_SERVER);
   // A socket still answers under a new name. From here on the sandbox can neither dial it nor put a link in its place.
   Deno.renameSync(sockets.vnc, sockets.screen);
   if (!Deno.lstatSync(sockets.screen).isSocket) throw failure("desktop.died", { reason: "Xvnc" });
   // Connected once, before any program of a client's could put something else at that path.
-  const [display] = await Promise.all([Display.open(sockets.x), startPart("openbox", WINDOW_MANAGER)]);
+  const [display] = await Promise.all([Display.open(sockets.x), startPart("openbox", WINDOW_MANAGER), busStarted]);
   const [screen, windows] = await Promise.all([Screen.open(display), Windows.open(display)]);
   const pacing = new Pacing(display);
   const parts = {
@@ -69,7 +74,7 @@ export async function openDesktop(programs: Programs, sockets: Sockets, settings
     keyboard: new Keyboard(windows, pacing),
     clipboard: new Clipboard(display),
     terminal: new Terminal(programs, windows),
-    accessibility: new Accessibility(programs, sockets, windows),
+    accessibility: new Accessibility(programs, sockets, windows, bus),
     browser: new Browser(programs, windows),
   };
   const desktop = { settings, programs, screen, windows, ...parts, failed };

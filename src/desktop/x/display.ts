@@ -30,6 +30,13 @@ type Request = (...args: unknown[]) => unknown;
 type Client = Record<string, Request>;
 export type Extension = Record<string, Request>;
 
+/** What the library's own extensions use to make a request. */
+interface Wire {
+  seq_num: number;
+  replies: Record<number, unknown>;
+  pack_stream: { put(bytes: Buffer): void; submit(hasReply: boolean): void };
+}
+
 interface Setup {
   client: Client;
   min_keycode: number;
@@ -82,6 +89,22 @@ export class Display {
 
   send(request: string, ...args: unknown[]): unknown {
     return this.#client[request]!(...args);
+  }
+
+  /** A request that the library does not know. */
+  sendRaw(request: Buffer, onReply?: (error: unknown, reply: Buffer) => void): void {
+    const wire = this.#client as unknown as Wire;
+    wire.seq_num++;
+    if (onReply) wire.replies[wire.seq_num] = [(reply: Buffer) => reply, onReply];
+    wire.pack_stream.put(request);
+    wire.pack_stream.submit(Boolean(onReply));
+  }
+
+  /** The reply comes without its first eight bytes. */
+  askRaw(request: Buffer): Promise<Buffer> {
+    return new Promise((resolve, reject) =>
+      this.sendRaw(request, (error, reply) => error ? reject(error) : resolve(reply))
+    );
   }
 
   /** Resolves once the server has carried out all that was sent. */

@@ -2,11 +2,19 @@
 import { ToolError } from "../tool.ts";
 import type { Display } from "./display.ts";
 import { keysymNamed } from "./keysyms.ts";
+import type { Xkb } from "./xkb.ts";
 
 interface Key {
   keycode: number;
   isShifted: boolean;
 }
+
+const SHIFT = keysymNamed("Shift_L");
+/** Each row of a US keyboard, by its first keycode. */
+const US_ROWS = { 10: "1234567890-=", 24: "qwertyuiop[]", 38: "asdfghjkl;'`", 51: "\\zxcvbnm,./" };
+const US_KEYCODES = new Map(
+  Object.entries(US_ROWS).flatMap(([first, row]) => [...row].map((key, at) => [key.charCodeAt(0), Number(first) + at])),
+);
 
 /** Only the layout's first group is used, without and with Shift. Nothing then depends on dead keys or AltGr. */
 export class Keymap {
@@ -38,7 +46,7 @@ export class Keymap {
 
   /** The keysyms of a chord that need a free key. */
   lacking(chord: number[]): number[] {
-    return chord.filter((keysym) => !this.#ownKey(keysym, chord));
+    return chord.filter((keysym) => !this.#ownKey(keysym));
   }
 
   /** Whether borrowing these would take a key from another keysym. */
@@ -47,24 +55,41 @@ export class Keymap {
     return keysyms.difference(new Set(given)).size > given.filter((keysym) => !keysym).length;
   }
 
-  borrow(keysyms: Set<number>): void {
+  /** Whether any key changed its meaning. */
+  borrow(keysyms: Set<number>): boolean {
     const given = new Map([...this.#spare].map(([keycode, keysym]) => [keysym, keycode]));
     const free = [...this.#spare].filter(([, keysym]) => !keysyms.has(keysym))
       .sort(([, a], [, b]) => Math.sign(a) - Math.sign(b));
     for (const keysym of keysyms) {
       const keycode = given.get(keysym) ?? free.shift()?.[0];
       if (!keycode) throw new ToolError("The keyboard layout has no free key. Use set_clipboard, and paste.");
-      const shifted = isBetween(keysym, "a", "z") ? keysym - 0x20 : keysym;
-      if (!given.has(keysym)) this.display.send("ChangeKeyboardMapping", keycode, 2, [keysym, shifted]);
+      if (!given.has(keysym)) this.display.send("ChangeKeyboardMapping", keycode, 2, levelsOf(keysym));
       this.#spare.delete(keycode);
       this.#spare.set(keycode, keysym);
     }
+    return !keysyms.isSubsetOf(given);
+  }
+
+  /**
+   * Chromium knows a shortcut by its key's place, and GTK by its keysym. So a key that the layout lacks, or a digit that
+   * it shifts, is put where a US keyboard has it. Gives what undoes that, if there was any.
+   */
+  async overlay(xkb: Xkb, shortcuts: number[][]): Promise<(() => void) | undefined> {
+    const undoers: (() => void)[] = [];
+    for (const keysym of new Set(shortcuts.flat())) {
+      const [key, keycode] = [this.#own.get(keysym), US_KEYCODES.get(keysym)];
+      if (!keycode || (key && !(key.isShifted && isBetween(keysym, "0", "9")))) continue;
+      undoers.push(await xkb.replace(keycode, levelsOf(keysym)));
+    }
+    if (undoers.length === 0) return undefined;
+    await this.read();
+    return () => undoers.forEach((undo) => undo());
   }
 
   /** What to press, in order, once what it lacks has been borrowed. */
   keycodes(chord: number[]): number[] {
     const keycodes = chord.flatMap((keysym) => {
-      const key = this.#ownKey(keysym, chord);
+      const key = this.#ownKey(keysym);
       if (!key) return [...this.#spare].find(([, given]) => given === keysym)![0];
       return key.isShifted ? [this.#shift!, key.keycode] : key.keycode;
     });
@@ -75,15 +100,15 @@ export class Keymap {
     return this.#own.get(SHIFT)?.keycode;
   }
 
-  #ownKey(keysym: number, chord: number[]): Key | undefined {
+  #ownKey(keysym: number): Key | undefined {
     const key = this.#own.get(keysym);
-    // Where digits need Shift, ctrl+1 would otherwise arrive as ctrl+shift+1.
-    const mayShift = this.#shift && !(chord.length > 1 && isBetween(keysym, "0", "9"));
-    return key?.isShifted && !mayShift ? undefined : key;
+    return key?.isShifted && !this.#shift ? undefined : key;
   }
 }
 
-const SHIFT = keysymNamed("Shift_L");
+function levelsOf(keysym: number): number[] {
+  return [keysym, isBetween(keysym, "a", "z") ? keysym - 0x20 : keysym];
+}
 
 function isBetween(keysym: number, first: string, last: string): boolean {
   return keysym >= first.charCodeAt(0) && keysym <= last.charCodeAt(0);
