@@ -15,14 +15,23 @@ Deno.test("the bar opens each application, and the file manager opens a text in 
   const opened = (match) =>
     eventually(async () => (await desktop.ok("list_windows")).find((w) => match.test(`${w.class} ${w.title}`)));
 
-  for (const [x, match] of [[55, /XTerm/], [165, /chrom/i], [265, /Mousepad/], [355, /pcmanfm/]]) {
+  async function press(x, match) {
     await desktop.ok("mouse_click", { x, y: 782 });
     await opened(match);
   }
-  assert.match((await desktop.call("browser_eval", { expression: "6 * 7" })).text, /42/);
 
-  await desktop.output("pcmanfm ~/notes.txt");
+  await press(355, /pcmanfm/);
+  const { x, y } = await eventually(async () =>
+    (await desktop.call("find_text", { text: "notes.txt" })).value.matches?.[0]
+  );
+  await desktop.ok("mouse_click", { x, y, double: true });
   await opened(/notes\.txt - Mousepad/);
+  await press(265, /Untitled.* - Mousepad/);
+  await press(55, /XTerm/);
+  await press(165, /chrom/i);
+  await eventually(async () => /42/.test((await desktop.call("browser_eval", { expression: "6 * 7" })).text));
+  await desktop.output("echo '<p>From a file' > 'a b.html'; gio open 'a b.html'");
+  await eventually(async () => /From a file/.test((await desktop.call("browser_text")).text));
 });
 
 Deno.test("a missing program takes its tools away, and the doctor names both", async () => {
@@ -53,4 +62,10 @@ Deno.test("a missing program takes its tools away, and the doctor names both", a
   const named = new Set(warnings.flatMap(({ detail }) => detail.match(/\b[a-z]+(_[a-z]+)+\b/g) ?? []));
   assert.deepEqual([...named].sort(), all.filter((name) => !left.includes(name)).sort());
   assert.equal((await bare.call("start_recording")).denial, "unknown_tool");
+
+  // With no bar, the background's menu is the way in.
+  await bare.ok("request_control");
+  await bare.ok("mouse_click", { x: 100, y: 100, button: 3 });
+  await bare.ok("mouse_click", { x: 140, y: 112 });
+  await bare.ok("wait_for_window", { match: "Terminal" });
 });

@@ -1,10 +1,12 @@
 // Paints the background, shows the bar, and opens the browser for whoever asks from inside.
+import { Turnstile } from "../base/waiting.ts";
 import type { Desktop } from "./desktop.ts";
 import { INSIDE } from "./layout.ts";
 import { HELPER } from "./system/processes.ts";
 
 const BACKGROUND = 0x3b4a5f;
 const MAX_REQUEST = 8192;
+const MAX_WAITING = 4;
 
 const BAR = `[ ! -e ${INSIDE.assets}/tint2 ] || exec tint2 -c ${INSIDE.assets}/tint2 >/dev/null 2>&1`;
 const REQUESTS = `mkfifo "$XDG_RUNTIME_DIR/browse" && exec -a ${HELPER} cat <> "$XDG_RUNTIME_DIR/browse"`;
@@ -13,14 +15,22 @@ const REQUESTS = `mkfifo "$XDG_RUNTIME_DIR/browse" && exec -a ${HELPER} cat <> "
 export function startLauncher({ programs, windows: { display }, browser }: Desktop): void {
   display.send("ChangeWindowAttributes", display.root, { backgroundPixel: BACKGROUND });
   display.send("ClearArea", display.root, 0, 0, 0, 0, 0);
-  let isOpening = false;
+  const turnstile = new Turnstile();
+  let waiting = 0;
+
+  async function browse(target: string): Promise<void> {
+    waiting++;
+    using _turn = await turnstile.enter();
+    waiting--;
+    await browser.open(addressOf(target));
+  }
+
   programs.start(`(${BAR}) & ${REQUESTS}`, {
     keep: 2,
     onOutput(text): void {
-      const [request, target] = /^open (.*)$/m.exec(text.slice(0, MAX_REQUEST)) ?? [];
-      if (!request || isOpening) return;
-      isOpening = true;
-      Promise.try(() => browser.open(addressOf(target!))).catch(() => {}).finally(() => isOpening = false);
+      for (const [, target] of text.slice(0, MAX_REQUEST).matchAll(/^open (.*)\n/gm)) {
+        if (waiting < MAX_WAITING) browse(target!).catch(() => {});
+      }
     },
   });
 }

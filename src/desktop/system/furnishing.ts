@@ -72,7 +72,7 @@ export function furnishings(): Record<string, string> {
     ...{ bashrc, tmux, gtk2, xterm, browse: BROWSE },
     // The bar's place is kept from the start, so that no window has to move when it appears.
     openbox: openbox.replace("BAR_HEIGHT", String(hasBar ? BAR_HEIGHT : 0)),
-    menu: `<openbox_menu xmlns="http://openbox.org/3.4/menu"><menu id="root-menu">${
+    menu: `<openbox_menu xmlns="http://openbox.org/3.4/menu"><menu id="root-menu" label="Warrant">${
       offered.map(menuItem).join("")
     }</menu></openbox_menu>`,
     ...hasBar && {
@@ -88,8 +88,10 @@ export function furnishings(): Record<string, string> {
   };
 }
 
+/** Openbox runs without the table of dead keys, and what it starts needs them. */
 function menuItem({ id, command }: Offer): string {
-  return `<item label="${t(`launcher.${id}`)}"><action name="Execute"><command>${command}</command></action></item>`;
+  const action = `<action name="Execute"><command>env -u XCOMPOSEFILE ${command}</command></action>`;
+  return `<item label="${t(`launcher.${id}`)}">${action}</item>`;
 }
 
 function button({ id, command, icon }: Offer): string {
