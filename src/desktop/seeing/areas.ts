@@ -1,16 +1,9 @@
+import { centreOf, overlap } from "../accessibility/areas.ts";
 import { SCREEN } from "../layout.ts";
 import { ToolError } from "../tool.ts";
-import type { Point } from "../x/mouse.ts";
 import type { Area } from "../x/screen.ts";
 
 export const WHOLE_SCREEN: Area = { x: 0, y: 0, ...SCREEN };
-
-export function overlap(a: Area, b: Area): Area | undefined {
-  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
-  const width = Math.min(a.x + a.width, b.x + b.width) - x;
-  const height = Math.min(a.y + a.height, b.y + b.height) - y;
-  return width > 0 && height > 0 ? { x, y, width, height } : undefined;
-}
 
 export function around(a: Area, b: Area): Area {
   const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
@@ -22,12 +15,20 @@ export function grown({ x, y, width, height }: Area, by: number): Area {
   return { x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by };
 }
 
-export function centre({ x, y, width, height }: Area): Point {
-  return { x: Math.floor(x + width / 2), y: Math.floor(y + height / 2) };
-}
-
-export function holds(area: Area, { x, y }: Point): boolean {
-  return x >= area.x && y >= area.y && x < area.x + area.width && y < area.y + area.height;
+/** What is left of `area`, as rectangles. */
+export function without(area: Area, covers: Area[]): Area[] {
+  return covers.reduce((parts, cover) =>
+    parts.flatMap((part) => {
+      const hole = overlap(part, cover);
+      if (!hole) return [part];
+      const [right, bottom] = [hole.x + hole.width, hole.y + hole.height];
+      return [
+        { ...part, height: hole.y - part.y },
+        { ...hole, x: part.x, width: hole.x - part.x },
+        { ...hole, x: right, width: part.x + part.width - right },
+        { ...part, y: bottom, height: part.y + part.height - bottom },
+      ].filter(({ width, height }) => width > 0 && height > 0);
+    }), [area]);
 }
 
 export function describeArea({ x, y, width, height }: Area): string {
@@ -46,10 +47,10 @@ export function onScreen({ x = 0, y = 0, width, height }: Partial<Area>): { area
 /** Top to bottom, and each row from the left. */
 export function inRows<Item extends { area: Area }>(items: Item[]): Item[][] {
   const rows: Item[][] = [];
-  for (const item of items.toSorted((a, b) => centre(a.area).y - centre(b.area).y)) {
+  for (const item of items.toSorted((a, b) => centreOf(a.area).y - centreOf(b.area).y)) {
     const first = rows.at(-1)?.[0]!.area;
     const isBeside = first &&
-      centre(item.area).y - centre(first).y <= Math.max(5, Math.min(first.height, item.area.height) / 2);
+      centreOf(item.area).y - centreOf(first).y <= Math.max(5, Math.min(first.height, item.area.height) / 2);
     if (isBeside) rows.at(-1)!.push(item);
     else rows.push([item]);
   }

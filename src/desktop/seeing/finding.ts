@@ -1,8 +1,9 @@
 // Where on the screen a phrase is.
 import { oneLine } from "../../base/text.ts";
+import { centreOf, holds } from "../accessibility/areas.ts";
 import { type Call, ToolError } from "../tool.ts";
 import type { Area } from "../x/screen.ts";
-import { around, centre, holds } from "./areas.ts";
+import { around } from "./areas.ts";
 import { type ReadLine, textOfLine, type Word } from "./ocr.ts";
 import { asOcrReads, exactly, nearest, unaccented } from "./phrase.ts";
 import { type Sight, wordsOf } from "./sight.ts";
@@ -10,8 +11,8 @@ import { type Sight, wordsOf } from "./sight.ts";
 const MAX_MATCHES = 20;
 const MAX_HITS = 500;
 const CONTEXT = 30;
-/** A control with a name this short is clicked in its middle, wherever in the name the phrase is. */
-const SHORT_NAME = 40;
+/** A control this small, or with a name this short, is clicked in its middle. */
+const CONTROL = { name: 40, height: 100 };
 /** Lower is better. */
 const FIT = { whole: 0, words: 1, part: 2, lookAlike: 3 };
 
@@ -30,11 +31,11 @@ export async function findText(phrase: string, sight: Sight, call: Call): Promis
   if (found.length === 0) throw new ToolError([notFound(phrase, rows.flat()), ...sight.notes].join(" "));
 
   const distinct = found.sort((a, b) => a.fit - b.fit).slice(0, MAX_HITS).filter((match, index, all) =>
-    !all.slice(0, index).some(({ area }) => holds(area, centre(match.area)) && holds(match.area, centre(area)))
+    !all.slice(0, index).some(({ area }) => holds(area, centreOf(match.area)) && holds(match.area, centreOf(area)))
   );
   if (distinct.length > MAX_MATCHES) sight.notes.add(`Only the first ${MAX_MATCHES} entries. Give a region.`);
   return {
-    matches: distinct.slice(0, MAX_MATCHES).map(({ text, area, about }) => ({ text, ...centre(area), ...about })),
+    matches: distinct.slice(0, MAX_MATCHES).map(({ text, area, about }) => ({ text, ...centreOf(area), ...about })),
     note: [...sight.notes].join(" ") || undefined,
   };
 }
@@ -65,23 +66,26 @@ class Joined<Item> {
 async function inWidgets(phrase: string, sight: Sight, { desktop, signal }: Call): Promise<Match[]> {
   const joined = new Joined(sight.widgets, wordsOf);
   const hits = joined.text.matchAll(exactly(phrase)).take(MAX_HITS).map(({ 0: { length }, index }) => {
-    const { item, text, from, to } = joined.within(index, index + length)[0]!;
+    // Of a phrase that runs through several widgets, the longest part is the surest to be placed.
+    const { item, text, from, to } = joined.within(index, index + length)
+      .reduce((a, b) => b.to - b.from > a.to - a.from ? b : a);
     return { widget: item, words: text.slice(from, to), ...excerpt(text, from, to) };
   }).toArray();
   const bestFit = (some: typeof hits): number => Math.min(...some.map(({ fit }) => fit));
   const byWidget = [...Map.groupBy(hits, ({ widget }) => widget).values()].sort((a, b) => bestFit(a) - bestFit(b));
   const matches = byWidget.slice(0, MAX_MATCHES + 1).map(async (inIt): Promise<Match[]> => {
-    const { widget: { ref, role, name, area, isClickable }, words } = inIt[0]!;
+    const { widget, words } = inIt[0]!;
+    const { ref, role, name, area, isClickable } = widget;
     const at = (areas: Area[]): Match[] =>
       areas.map((area, index) => {
         const { text, fit } = inIt[areas.length === inIt.length ? index : 0]!;
         return { text, fit, area, about: { source: "accessibility", role, ref } };
       });
     const isInName = exactly(words).test(name);
-    if (isInName && isClickable && name.length <= SHORT_NAME && inIt.length === 1) return at([area]);
+    if (isInName && isClickable && name.length <= CONTROL.name && inIt.length === 1) return at([area]);
     const exact = await desktop.accessibility.placesOf(ref, exactly(words), signal).catch(() => undefined);
     if (exact?.length) return at(exact);
-    if (isInName && name.length === words.length) return at([area]);
+    if (wordsOf(widget).length === words.length && area.height <= CONTROL.height) return at([area]);
     // The application has the words, and will not say where.
     const seen = sight.uses("ocr") ? inLines(words, (await sight.read([area])).flat()) : [];
     return seen.length > 0 || !isInName ? seen : at([area]);
@@ -134,7 +138,7 @@ function notFound(phrase: string, lines: ReadLine[]): string {
   const joined = new Joined(lines, textOfLine);
   const near = nearest(phrase, joined.text);
   if (!near) return "That text was not found. It may be scrolled out of view, or behind a window.";
-  const { x, y } = centre(matchIn(joined, near.from, near.to).area);
+  const { x, y } = centreOf(matchIn(joined, near.from, near.to).area);
   const seen = JSON.stringify(joined.text.slice(near.from, near.to));
   return `That text was not found. The nearest that OCR read is ${seen} at (${x}, ${y}). Check it with zoom.`;
 }

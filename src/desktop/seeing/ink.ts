@@ -1,6 +1,7 @@
 // Tesseract expects dark print on a white page. This finds a screen's lines of text, in any colours, and makes them that.
+import { overlap } from "../accessibility/areas.ts";
 import type { Area, Raster } from "../x/screen.ts";
-import { around, grown, overlap } from "./areas.ts";
+import { around, grown } from "./areas.ts";
 import { blank, boundsOf, WHITE } from "./raster.ts";
 
 /** A pixel's background is the median this far around it. A median keeps the edge between two panels where it is. */
@@ -156,14 +157,15 @@ function blotsOf({ width, strength }: Ink): Area[] {
 function joinIntoLines(blots: Area[]): Area[] {
   const lines: Area[] = [];
   const isLetter = ({ height }: Area): boolean => height >= LINE_HEIGHT.least - 1;
+  const mayBeIcon = ({ width, height }: Area): boolean => height >= ICON_SIDE && Math.abs(width - height) <= height / 3;
   const gap = (a: Area, b: Area): number => Math.max(a.x - b.x - b.width, b.x - a.x - a.width);
   const level = (a: Area, b: Area): number => Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y);
   const join = (into: Area[], next: Area, unevenness: number): Area[] => {
     const line = into.findLast((line) => {
       const [low, high] = [Math.min(line.height, next.height), Math.max(line.height, next.height)];
       if (level(line, next) < 0.6 * low) return false;
-      const mayBeIcon = line.height >= ICON_SIDE && Math.abs(line.width - line.height) <= line.height / 4;
-      return high <= (mayBeIcon ? UNEVENNESS.parts : unevenness) * low && gap(line, next) <= 2 * high;
+      return high <= (mayBeIcon(line) || mayBeIcon(next) ? UNEVENNESS.parts : unevenness) * low &&
+        gap(line, next) <= 2 * line.height;
     });
     if (line) Object.assign(line, around(line, next));
     else into.push({ ...next });

@@ -1,6 +1,7 @@
 // Numbered marks on what can be clicked.
+import { centreOf, overlap } from "../accessibility/areas.ts";
 import type { Area, Raster } from "../x/screen.ts";
-import { centre, grown, overlap } from "./areas.ts";
+import { grown } from "./areas.ts";
 import { boundsOf, DIGIT, fill, outline, WHITE, writeNumber } from "./raster.ts";
 
 /** Neighbours differ, so that a number is seen to belong to its frame. White is legible on each. */
@@ -34,7 +35,7 @@ function placeBadge(picture: Raster, target: Area, targets: Area[], badges: Area
   const shared = (a: Area, others: Area[]): number =>
     others.map((other) => overlap(a, other)).reduce((sum, part) => sum + (part ? part.width * part.height : 0), 0);
   const neighbours = targets.filter((other) => other !== target && overlap(other, grown(target, width)));
-  const middle = grown({ ...centre(target), width: 1, height: 1 }, 2);
+  const middle = grown({ ...centreOf(target), width: 1, height: 1 }, 2);
   return corners.map(({ x, y }) => {
     const badge = {
       x: Math.max(0, Math.min(x, picture.width - width)),

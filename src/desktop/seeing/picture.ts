@@ -3,11 +3,12 @@ import { describeCapture } from "../../base/capture.ts";
 import { reasonOf } from "../../base/failure.ts";
 import { oneLine } from "../../base/text.ts";
 import type { ShownWidget } from "../accessibility/accessibility.ts";
+import { centreOf, overlap } from "../accessibility/areas.ts";
 import { programFor } from "../needs.ts";
 import { type Call, Picture } from "../tool.ts";
 import { encodePng } from "../x/png.ts";
 import type { Area } from "../x/screen.ts";
-import { centre, describeArea, onScreen, overlap } from "./areas.ts";
+import { describeArea, onScreen } from "./areas.ts";
 import { drawMarks } from "./marks.ts";
 import { enlarged, zoomScale } from "./zoom.ts";
 
@@ -69,7 +70,7 @@ async function targetsIn(
 }
 
 function legendLine({ role, name, text, ref, area }: ShownWidget, index: number): string {
-  const { x, y } = centre(area);
+  const { x, y } = centreOf(area);
   const label = oneLine(name || text || "", MAX_NAME);
   return `${index + 1} ${role}${label && ` ${JSON.stringify(label)}`} ref=${ref} (${x}, ${y})`;
 }

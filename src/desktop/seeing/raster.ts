@@ -1,7 +1,7 @@
 // Pixels in memory, and the little drawing that captures need.
+import { overlap } from "../accessibility/areas.ts";
 import type { Point } from "../x/mouse.ts";
 import type { Area, Raster } from "../x/screen.ts";
-import { overlap } from "./areas.ts";
 
 export const WHITE = 0xffffff;
 export const DIGIT = { width: 8, height: 10 };

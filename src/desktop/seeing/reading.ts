@@ -1,6 +1,6 @@
 import { clipMiddle } from "../../base/text.ts";
 import type { ShownWidget } from "../accessibility/accessibility.ts";
-import { centre, holds } from "./areas.ts";
+import { centreOf, holds } from "../accessibility/areas.ts";
 import { textOfLine } from "./ocr.ts";
 import { type Sight, wordsOf } from "./sight.ts";
 
@@ -27,9 +27,9 @@ function textOf(widgets: ShownWidget[]): string {
   let last: ShownWidget | undefined;
   for (const widget of widgets) {
     const words = wordsOf(widget);
-    const middle = centre(widget.area);
+    const middle = centreOf(widget.area);
     if (!words || (last && wordsOf(last) === words && holds(last.area, middle))) continue;
-    const isBeside = last && Math.abs(centre(last.area).y - middle.y) < 6 && middle.x > centre(last.area).x;
+    const isBeside = last && Math.abs(centreOf(last.area).y - middle.y) < 6 && middle.x > centreOf(last.area).x;
     text += (isBeside ? "  " : "\n") + words;
     last = widget;
   }

@@ -1,11 +1,12 @@
 // One look at a region's text: what applications say of themselves, then OCR for the rest.
 import { reasonOf } from "../../base/failure.ts";
 import type { ShownWidget } from "../accessibility/accessibility.ts";
+import { centreOf, holds, overlap } from "../accessibility/areas.ts";
 import type { Desktop } from "../desktop.ts";
 import { programFor } from "../needs.ts";
 import { type Call, ToolError } from "../tool.ts";
 import type { Area } from "../x/screen.ts";
-import { around, centre, describeArea, holds, inRows, onScreen, overlap } from "./areas.ts";
+import { around, describeArea, inRows, onScreen } from "./areas.ts";
 import { Ocr, type ReadLine } from "./ocr.ts";
 
 export interface Look extends Partial<Area> {
@@ -61,7 +62,7 @@ export class Sight {
     const { desktop, signal } = this.call;
     const ocr = readers.getOrInsertComputed(desktop, () => new Ocr(desktop.programs, programFor("ocr")!));
     const whole = areas.reduce(around);
-    const isWanted = (line: Area): boolean => areas.some((area) => holds(area, centre(line)));
+    const isWanted = (line: Area): boolean => areas.some((area) => holds(area, centreOf(line)));
     const raster = await desktop.screen.raster(whole);
     const { lines, isCut } = await ocr.read(raster, whole, isWanted, this.look.lang ?? "eng", signal);
     if (isCut) this.notes.add("[Too many lines for OCR, so it is truncated] Give a smaller region.");
