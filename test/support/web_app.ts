@@ -10,14 +10,14 @@ export async function startBrowsing(scratch) {
   await desktop.ok("request_control");
   const content = Deno.readTextFileSync(`${import.meta.dirname}/web_app.js`);
   await desktop.ok("write_file", { path: "/tmp/app.js", content });
-  await desktop.sh("DENO_NO_UPDATE_CHECK=1 setsid /run/warrant/warrant run --allow-net /tmp/app.js > /tmp/app.log 2>&1 &");
+  await desktop.sh(
+    "DENO_NO_UPDATE_CHECK=1 setsid /run/warrant/warrant run --allow-net /tmp/app.js > /tmp/app.log 2>&1 &",
+  );
   await eventually(async () => (await desktop.sh("grep Listening /tmp/app.log")).exit_code === 0);
 
   async function answer(name, args, isError) {
     const { result } = await desktop.request("tools/call", { name: `browser_${name}`, arguments: args });
     const text = result.content.map(({ text }) => text).join("\n");
-      console.log(">>", name, JSON.stringify(args)?.slice(0, 80), Date.now() % 1e5, "\n" + text.slice(0, 300));
-    }
     assert.equal(result.isError, isError, `${name}: ${text}`);
     return text;
   }
