@@ -14,7 +14,7 @@ import { matchesIn, SHOWN_TEXT, textInView } from "./reading.ts";
 import { Refs } from "./refs.ts";
 import { stackOf } from "./surfaces.ts";
 import { type Scope, View } from "./view.ts";
-import { isDisabled, labelOf, type Widget } from "./widget.ts";
+import { isDisabled, labelOf } from "./widget.ts";
 
 const FOCUS_MS = 300;
 const MAX_PLACES = 20;

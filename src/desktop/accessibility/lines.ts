@@ -19,7 +19,9 @@ export function summaryOf(widget: Widget, limit = MAX_WORDS): string {
   return [
     role,
     words && quoted(words, limit),
-    role === "password" ? length > 0 ? "filled" : "empty" : isValue && `= ${quoted(text, limit)}`,
+    role === "password"
+      ? length > 0 ? "filled" : "empty"
+      : isValue && `= ${JSON.stringify(text.length > limit ? `${text.slice(0, limit).toWellFormed()}…` : text)}`,
     role !== "password" && length > limit && `(${length} characters)`,
     states.has("mixed")
       ? "mixed"

@@ -29,10 +29,6 @@ export class Operating {
     return operating;
   }
 
-  get role(): string {
-    return this.widget.role;
-  }
-
   async click(action = "click"): Promise<string> {
     const { node, surface, role } = this.widget;
     const before = this.widget;

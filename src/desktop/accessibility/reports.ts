@@ -59,6 +59,9 @@ function isAlert(widget: Widget): boolean {
   const { role, name, text, children, states } = widget;
   if (ALERTS.has(role)) return Boolean(name || text) || children.length > 0;
   if (!DIALOGS.has(role)) return states.has("invalid") && widget.isClickable;
-  const words = flatten(children).filter(({ isClickable }) => !isClickable);
-  return [widget, ...words].some(({ name, text }) => TROUBLE.test(`${name} ${text}`));
+  const inside = flatten(children);
+  const words = inside.filter(({ isClickable }) => !isClickable);
+  const isMessageBox = words.length > 0 &&
+    inside.every(({ role, isClickable }) => role === "button" || !(isClickable || role === "progress bar"));
+  return isMessageBox || [widget, ...words].some(({ name, text }) => TROUBLE.test(`${name} ${text}`));
 }

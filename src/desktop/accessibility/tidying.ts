@@ -1,6 +1,6 @@
 // Turns a toolkit's tree into what a person would say is there.
 import { centreOf } from "./areas.ts";
-import { FIELDS, FRAMES } from "./vocabulary.ts";
+import { DIALOGS, FIELDS, FRAMES } from "./vocabulary.ts";
 import { EMBEDDED, flatten, labelOf, takesText, type Widget } from "./widget.ts";
 
 const LABELS = ["label", "paragraph", "section", "cell", "row header", "term"];
@@ -8,7 +8,7 @@ const LABELS = ["label", "paragraph", "section", "cell", "row header", "term"];
 const NEAR = { left: 400, above: 40, right: 30 };
 
 export function tidy(window: Widget): Widget {
-  window.children = window.children.flatMap(kept);
+  kept(window);
   const all = flatten(window.children);
   const labels = all.filter((widget) => LABELS.includes(widget.role) && widget.area && wordsOf(widget));
   for (const widget of all) {
@@ -23,11 +23,13 @@ export function wordsOf({ name, text }: Widget): string {
 
 /** The widget, or in place of one that only holds others, those others. */
 function kept(widget: Widget): Widget[] {
-  if (!takesText(widget) && (widget.text.includes(EMBEDDED) || !widget.text.trim())) widget.text = "";
+  if (!takesText(widget) && (widget.text.includes(EMBEDDED) || !widget.text.trim())) {
+    Object.assign(widget, { text: "", length: 0 });
+  }
   const said = `${widget.name}\n${widget.text}`.replace(/\s+/g, " ");
   const repeats = ({ role, name, children, isClickable }: Widget): boolean =>
-    ["label", "image", "icon"].includes(role) && !isClickable && children.length === 0 && !FRAMES.has(widget.role) &&
-    said.includes(name.replace(/…$/, ""));
+    ["label", "image", "icon"].includes(role) && !isClickable && children.length === 0 && !DIALOGS.has(widget.role) &&
+    widget.parent !== undefined && said.includes(name.replace(/…$/, ""));
   const children = widget.children = widget.children.flatMap(kept).filter((child) => !repeats(child));
   if (widget.role === "tab" && !widget.area) return children;
   if (widget.role === "panel" && children.length === 1 && !widget.isClickable && labelOf(children[0]!)) return children;

@@ -7,7 +7,7 @@ import { quoted } from "./lines.ts";
 import { Node } from "./node.ts";
 import { type StackedWindow, stackOf, surfacesOf, windowAt } from "./surfaces.ts";
 import { tidy } from "./tidying.ts";
-import { DIALOGS } from "./vocabulary.ts";
+import { ALERTS, DIALOGS } from "./vocabulary.ts";
 import { type Reach, Walk } from "./walk.ts";
 import { flatten, labelOf, type Surface, takesText, type Widget } from "./widget.ts";
 
@@ -140,6 +140,7 @@ function hasRole(widget: Widget, asked: string | undefined): boolean {
   if (["text", "textbox", "textfield", "field", "input"].includes(role)) {
     return takesText(widget) || widget.role === "text";
   }
+  if (role === "alert") return ALERTS.has(widget.role);
   if (role === "dialog") return DIALOGS.has(widget.role);
   if (role === "window") return !widget.parent;
   const own = widget.role.split(" ");

@@ -132,12 +132,13 @@ export class Walk {
   }
 }
 
-/** Whether there is anything to see inside it. A text field's children are its text over again. */
+/** Whether there is anything to see inside it. The children of a field or a plain paragraph are its text over again. */
 function isOpen(widget: Widget): boolean {
   const { childCount, surface, role, parent, states, text, length } = widget;
   if (childCount === 0 || surface.isPutAway) return false;
   if (role === "menu" && parent?.role === "menu bar" && !surface.isChromium) return states.has("selected");
-  return !takesText(widget) || length === 0 || text.includes(EMBEDDED);
+  const isOnlyText = takesText(widget) || (surface.isChromium && text.length >= length);
+  return !isOnlyText || length === 0 || text.includes(EMBEDDED);
 }
 
 /** GTK 4, which is also the toolkit that gives no positions on screen, says "showing" of windows only. */

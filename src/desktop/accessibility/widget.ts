@@ -70,7 +70,7 @@ export async function readWidget(
     parent,
     children: [],
     role,
-    name,
+    name: surface.origin ? gtk4Name(name) : name,
     text: "",
     length: 0,
     ownWords: "",
@@ -89,6 +89,12 @@ export async function readWidget(
     widget.name = await node.name("Description");
   }
   return widget;
+}
+
+/** Older GTK 4 gives a nameless widget its class's name, and a label twice, once with its mnemonic. */
+function gtk4Name(name: string): string {
+  const half = name.slice((name.length >> 1) + 1);
+  return /^(Gtk|Adw)[A-Z]\w+$/.test(name) ? "" : name.replace("_", "") === `${half} ${half}` ? half : name;
 }
 
 async function readContent(widget: Widget, limit: number): Promise<void> {

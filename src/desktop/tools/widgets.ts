@@ -192,7 +192,14 @@ export const WIDGET_TOOLS: DesktopTool[] = [
     description:
       "Finds error dialogs, alerts, message boxes and invalid fields on screen, with their text and buttons.",
     async run(_, { desktop: { accessibility }, signal }): Promise<string> {
-      const view = await accessibility.look({ textLimit: 1000 }, signal);
+      let view = await accessibility.look({ textLimit: 1000 }, signal);
+      // A page's complaint may be far from its button.
+      if (
+        view.walk.hasScrolled && view.windows.some(({ surface }) => surface.isChromium) &&
+        troubleIn(view, accessibility.refs).length === 0
+      ) {
+        view = await accessibility.look({ textLimit: 1000, scrolled: true }, signal);
+      }
       return [troubleIn(view, accessibility.refs).join("\n") || "Nothing on screen reports a problem.", ...view.gaps()]
         .join("\n");
     },
