@@ -4,7 +4,7 @@ import { heldDown, inputState, joinAsPerson, startDesktop } from "./support/desk
 import { eventually, exists, Scratch } from "./support/scratch.ts";
 
 const ASCII = String.fromCharCode(...Array.from({ length: 95 }, (_, n) => n + 32));
-const HARD = `${ASCII}\n\`a\` ^e ~n "u 'c \`\`^^ ÁñçÇ€ß¿ Жук 日本語 한글 😀👩‍👩‍👧 e\u0301 a\u0323\u0308 שלום\n`;
+const HARD = `${ASCII}\n\`a\` ^e ~n "u 'c \`\`^^ ÁñçÇ€ß¿ Жук 日本語；한글 😀👩‍👩‍👧 e\u0301 a\u0323\u0308 שלום\n`;
 /** Far more different characters than a layout has free keys. */
 const MANY = `${String.fromCodePoint(...Array.from({ length: 120 }, (_, n) => 0x4e00 + n * 7))}\n`;
 const LAYOUTS = ["us", "es", "pt", "fr", "de", "ru", "us -variant intl", "ru,us", "us,ru -option grp:sclk_toggle"];
@@ -71,7 +71,7 @@ Deno.test("typing is exact, or fails", async (t) => {
 
     await desktop.output("xdotool keydown shift");
     await type("held\n");
-    for (const text of ["a\x07", "a\ufefb", "a\ud800"]) {
+    for (const text of ["a\x07", "a\ufefb", "a\uff20", "a\ud800"]) {
       assert.match((await desktop.call("type_text", { text })).text, /Nothing was typed/);
     }
     assert.equal(await taken(), "held\n");

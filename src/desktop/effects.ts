@@ -42,6 +42,7 @@ export async function runWatched(tool: DesktopTool, args: Record<string, unknown
   const isBusy = watch && !await watch.settle(signal);
   const [after, focused] = await Promise.all([sceneOf(desktop), watch && !isBusy ? widgetOf(desktop) : undefined]);
   const changed = await difference(desktop, before, after);
+  if (tool.needs === "browser") delete changed.retitled; // The result gives the page's title.
   if (focused && focused.ref !== widget?.ref) changed.widget = focused;
   if (watch?.redrawn && Object.keys(changed).length === 0) changed.redrawn = watch.redrawn;
   if (isBusy) changed.busy = "The focused window has not answered yet, so more may change.";

@@ -38,7 +38,9 @@ export class Clipboard {
 
   /** Empty when nothing was copied. */
   async get(signal: AbortSignal): Promise<string> {
-    if (!await this.display.ask("GetSelectionOwner", await this.display.atom("CLIPBOARD"))) return "";
+    const owner = await this.display.ask("GetSelectionOwner", await this.display.atom("CLIPBOARD"));
+    if (!owner) return "";
+    if (owner === this.#owner) return this.#text;
     const bytes = await this.#fetch("UTF8_STRING", signal) ?? await this.#fetch("STRING", signal);
     if (!bytes) throw new ToolError("What the clipboard holds is not text.");
     const isCut = bytes.data.length > MAX_CLIPBOARD_BYTES;

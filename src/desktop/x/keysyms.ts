@@ -3,8 +3,8 @@ import x11 from "x11";
 import { ToolError } from "../tool.ts";
 
 const UNICODE_BASE = 0x1000000;
-/** X's table of key sequences turns each of these into other characters. */
-const REWRITTEN = /[\u17fb-\u17ff\ufef5\ufef7\ufef9\ufefb]/;
+/** The tables of key sequences would rewrite these. GTK looks only at the low 16 bits, and takes most for dead keys. */
+const REWRITTEN = [[0x07ae], [0x17fb, 0x17ff], [0xfe50, 0xfe93], [0xfef5], [0xfef7], [0xfef9], [0xfefb], [0xff20]];
 
 /** The names that people and models use, where X has another. */
 const ALIASES = new Map(Object.entries({
@@ -32,7 +32,7 @@ export function keysymOfCharacter(character: string): number {
       `U+${code.toString(16).padStart(4, "0")} is not text. Nothing was typed. Use key_combo for keys.`,
     );
   }
-  if (REWRITTEN.test(character)) {
+  if (REWRITTEN.some((range) => (code & 0xffff) >= range[0]! && (code & 0xffff) <= range.at(-1)!)) {
     throw new ToolError(`No key can type ${character} exactly. Nothing was typed. Use set_clipboard, and paste.`);
   }
   return code < 0x100 ? code : UNICODE_BASE + code;
