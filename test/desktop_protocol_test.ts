@@ -6,16 +6,22 @@ import { call, eventually, exists, Scratch } from "./support/scratch.ts";
 
 /** Risk, whether the controls are needed, and visibility, as the protocol gives them. */
 const NATURES = {
-  "read - hidden": `screenshot screenshot_region get_screen_info desktop_state get_mouse_position list_windows
-    get_active_window window_properties window_hierarchy list_desktops wait wait_for_window wait_for_idle terminal_read
-    read_file list_directory room_state subscribe_events unsubscribe_events action_log`,
-  "write gated injects": "mouse_move mouse_click mouse_drag mouse_scroll mouse_down mouse_up type_text key_combo",
+  "read - hidden": `screenshot screenshot_region zoom get_pixel_color get_screen_info desktop_state get_mouse_position
+    list_windows get_active_window window_properties window_hierarchy list_desktops wait wait_for_window wait_for_idle
+    terminal_read read_file list_directory room_state subscribe_events unsubscribe_events action_log read_screen_text
+    find_text ui_tree ui_find ui_at_point ui_get_text ui_wait_for ui_diff check_errors browser_tabs browser_outline
+    browser_text browser_wait_for browser_downloads get_clipboard list_processes is_running list_installed_apps
+    job_wait job_status job_output job_list get_recording_status list_recordings snapshot_list`,
+  "write gated injects": `mouse_move mouse_click mouse_drag mouse_scroll mouse_down mouse_up type_text key_combo
+    ui_click ui_set_text ui_focus fill_form browser_click browser_type browser_dialog batch`,
   "write gated visible": `activate_window close_window minimize_window maximize_window restore_window move_window
-    resize_window fullscreen_window window_set_state set_window_desktop switch_desktop`,
-  "write - visible": "request_control release_control ask_human",
-  "danger gated visible": "launch_app open_app_and_wait terminal_open",
-  "danger gated injects": "terminal_run",
-  "danger - hidden": "run_command write_file",
+    resize_window fullscreen_window window_set_state set_window_desktop switch_desktop browser_open browser_goto
+    browser_tab`,
+  "danger - hidden": `run_command write_file snapshot_restore snapshot_delete`,
+  "danger gated visible": `launch_app open_app_and_wait terminal_open browser_eval kill_process job_start`,
+  "danger gated injects": `terminal_run browser_upload`,
+  "write - visible": `request_control release_control ask_human job_abort`,
+  "write - hidden": `set_clipboard start_recording stop_recording snapshot_create`,
 };
 
 const listed = async (client) => (await client.request("tools/list")).result.tools;
