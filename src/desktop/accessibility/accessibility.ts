@@ -1,7 +1,9 @@
 // The desktop's widgets, over AT-SPI.
 import { Bell, sleep, within } from "../../base/waiting.ts";
 import type { Sockets } from "../layout.ts";
+import { programFor } from "../needs.ts";
 import type { Programs } from "../programs.ts";
+import { without } from "../seeing/areas.ts";
 import { ToolError } from "../tool.ts";
 import type { Area } from "../x/screen.ts";
 import type { Windows } from "../x/windows.ts";
@@ -14,9 +16,11 @@ import { matchesIn, SHOWN_TEXT, textInView } from "./reading.ts";
 import { Refs } from "./refs.ts";
 import { stackOf } from "./surfaces.ts";
 import { type Scope, View } from "./view.ts";
-import { isDisabled, labelOf } from "./widget.ts";
+import { FIELDS } from "./vocabulary.ts";
+import { isDisabled, labelOf, type Widget } from "./widget.ts";
 
 const FOCUS_MS = 300;
+const RESTART_MS = 1000;
 const MAX_PLACES = 20;
 
 /** Events come in bursts, and one look after a burst is enough. */
@@ -93,10 +97,13 @@ export class Accessibility {
   /** In reading order. `blind` are the visible windows that tell nothing of their content, such as an xterm. */
   async shown(within: Area, signal: AbortSignal): Promise<{ widgets: ShownWidget[]; blind: Area[] }> {
     const only: Scope["only"] = ({ isPutAway }) => !isPutAway;
-    const view = await this.look({ only, textLimit: SHOWN_TEXT }, signal).catch(() => signal.throwIfAborted());
-    const blind = view && !view.walk.isCut
-      ? view.blind
-      : (await stackOf(this.windows)).filter(({ isPutAway }) => !isPutAway);
+    const view = await this.look({ only, textLimit: SHOWN_TEXT }, signal).catch(() => void signal.throwIfAborted());
+    const stack = (view?.stack ?? await stackOf(this.windows)).filter(({ isPutAway }) => !isPutAway);
+    const blind = stack.flatMap((window, place) =>
+      view && !view.walk.isCut && !view.blind.includes(window)
+        ? []
+        : without(window.area, stack.slice(0, place).map(({ frame }) => frame))
+    );
     const exposed = view?.all.filter((widget) => {
       const area = widget.parent && widget.inView && overlap(widget.inView, within);
       return area && view.isExposed(widget, centreOf(area)) &&
@@ -114,7 +121,7 @@ export class Accessibility {
         isClickable: widget.isClickable && !isDisabled(widget),
       };
     }));
-    return { widgets, blind: blind.flatMap(({ area }) => overlap(area, within) ?? []) };
+    return { widgets, blind: blind.flatMap((area) => overlap(area, within) ?? []) };
   }
 
   /** Where the matches of a global `pattern` in a widget's text can be seen. Undefined when it cannot tell. */
@@ -130,19 +137,34 @@ export class Accessibility {
 
   /** The widget with the keyboard's focus, if one is known. It is quick, and never throws. */
   async focused(): Promise<Pick<ShownWidget, "ref" | "role" | "name"> | undefined> {
-    const finding = this.#connection().then((bus) => findFocus(bus, this.windows, performance.now() + FOCUS_MS));
-    const widget = await within(FOCUS_MS, finding.catch(() => undefined));
+    const finding = async (): Promise<Widget | undefined> => {
+      const widget = await findFocus(await this.#connection(), this.windows, performance.now() + FOCUS_MS);
+      if (!widget || labelOf(widget) || !FIELDS.has(widget.role)) return widget;
+      // Its label is whichever stands beside it.
+      const looking = this.look(
+        { only: ({ node }) => node.id === widget.surface.node.id },
+        AbortSignal.timeout(FOCUS_MS),
+      );
+      const view = await within(FOCUS_MS / 2, looking.catch(() => undefined));
+      return view?.all.find(({ node }) => node.id === widget.node.id) ?? widget;
+    };
+    const widget = await within(FOCUS_MS, finding().catch(() => undefined));
     return widget && { ref: this.refs.of(widget), role: widget.role, name: labelOf(widget) };
   }
 
   #connection(): Promise<Bus> {
+    if (!programFor("accessibility")) return Promise.reject(new ToolError("This machine has no accessibility bus."));
     if (this.#bus && !this.#bus.isClosed) return Promise.resolve(this.#bus);
     return this.#connecting ??= this.#connect().finally(() => this.#connecting = undefined);
   }
 
   async #connect(): Promise<Bus> {
-    const path = await this.daemon.start();
-    const bus = path && await Bus.open(path, () => this.#changed.ring()).catch(() => undefined);
+    const dial = async (): Promise<Bus | undefined> => {
+      const path = await this.daemon.start();
+      return path ? await Bus.open(path, () => this.#changed.ring()).catch(() => undefined) : undefined;
+    };
+    // The news that a daemon has ended comes a moment after its socket closes.
+    const bus = await dial() ?? (await this.daemon.ended.next(RESTART_MS) ? await dial() : undefined);
     if (!bus) throw new ToolError("The accessibility bus is not running. Try again, or use read_screen_text.");
     this.refs.forgetAll();
     return this.#bus = bus;

@@ -1,5 +1,5 @@
 // The sandbox's two buses: AT-SPI's, whose only service is its registry, and a session bus with no service at all.
-import { within } from "../../base/waiting.ts";
+import { Bell, within } from "../../base/waiting.ts";
 import { INSIDE, type Sockets } from "../layout.ts";
 import { programFor } from "../needs.ts";
 import type { Programs } from "../programs.ts";
@@ -19,11 +19,12 @@ const OWN_SETTINGS = {
 /** `$1` is the bus's name, `$2` its settings and `$3` the registry, if it has one. It prints its address when ready. */
 const DAEMON = `mkdir -p ${BUS_FOLDER}/services && cd ${BUS_FOLDER} && printf %s "$2" > "$1.conf" || exit
   [ "$3" ] && printf '[D-BUS Service]\\nName=${REGISTRY}\\nExec=%s\\n' "$3" > services/${REGISTRY}.service
-  exec dbus-daemon --config-file="$1.conf" --nofork --nosyslog --print-address`;
+  exec dbus-daemon --config-file="$1.conf" --nofork --nosyslog --print-address 2> /dev/null`;
 
 type BusName = keyof typeof OWN_SETTINGS;
 
 export class BusDaemon {
+  readonly ended: Bell = new Bell();
   readonly #running = new Map<BusName, Promise<boolean>>();
 
   constructor(private readonly programs: Programs, private readonly sockets: Sockets) {}
@@ -58,6 +59,7 @@ export class BusDaemon {
       listening.resolve(false);
       this.#running.delete(name);
       if (performance.now() - started > STEADY_MS) void this.#keep(name);
+      this.ended.ring();
     });
     if (await within(START_MS, listening.promise) && (name === "session" || this.#takeSocket())) return true;
     daemon.kill();

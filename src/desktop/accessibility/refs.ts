@@ -2,6 +2,7 @@
 import { ToolError } from "../tool.ts";
 import { unlessRefused } from "./bus.ts";
 import type { Node } from "./node.ts";
+import { ITEMS } from "./vocabulary.ts";
 import { isInCollection, readWidget, type Surface, takesText, type Widget } from "./widget.ts";
 
 const MAX_REFS = 20_000;
@@ -21,7 +22,7 @@ interface Known {
 export class Refs {
   /** So that a ref from an earlier desktop is unknown to this one. */
   readonly #prefix = Array.from(crypto.getRandomValues(new Uint8Array(2)), (byte) => LETTERS[byte % 16]).join("");
-  /** By identity, least recently seen first. */
+  /** By object, least recently seen first. */
   readonly #known = new Map<string, Known>();
   readonly #byRef = new Map<string, Known>();
   #count = 0;
@@ -33,36 +34,39 @@ export class Refs {
   }
 
   of(widget: Widget): string {
-    const { node, surface, role, caption, floats } = widget;
-    const isItem = (isInCollection(widget) || role === "icon") && !takesText(widget);
-    const words = isItem ? widget.ownWords : undefined;
-    const identity = `${node.id} ${role} ${words}`;
-    const ref = this.#known.get(identity)?.ref ?? `${this.#prefix}${++this.#count}`;
-    const known = { ref, node, surface, words, role, caption, floats };
-    this.#known.delete(identity);
-    this.#known.set(identity, known);
+    const { node, surface, role, floats, ownWords } = widget;
+    const old = this.#known.get(node.id);
+    if (old) this.#forget(old);
+    const same = old && isSame(old, widget) ? old : undefined;
+    const isItem = (ITEMS.has(role) || isInCollection(widget)) && !takesText(widget);
+    const ref = same?.ref ?? `${this.#prefix}${++this.#count}`;
+    const words = isItem ? ownWords : same?.words;
+    const known = { ref, node, surface, words, role, caption: widget.caption ?? same?.caption, floats };
+    this.#known.set(node.id, known);
     this.#byRef.set(ref, known);
-    if (this.#known.size > MAX_REFS) {
-      const [oldest, { ref }] = this.#known.entries().next().value!;
-      this.#known.delete(oldest);
-      this.#byRef.delete(ref);
-    }
+    if (this.#known.size > MAX_REFS) this.#forget(this.#known.values().next().value!);
     return ref;
   }
 
   /** The widget as it is now. */
   async resolve(ref: string, textLimit: number): Promise<Widget> {
     const known = this.#byRef.get(ref);
-    if (!known) throw new ToolError(`No widget has the ref ${JSON.stringify(ref)}. ui_find and ui_tree give refs.`);
-    const { node, surface, role, words, caption, floats } = known;
-    const widget = await node.states().then((states) => readWidget(node, states, surface, textLimit)).catch(
-      unlessRefused,
-    );
-    if (
-      !widget || widget.states.has("defunct") || widget.role !== role || (words ?? widget.ownWords) !== widget.ownWords
-    ) {
-      throw new ToolError(`The ${role} ${ref} has gone. Find what is there now with ui_find.`);
+    const reading = known?.node.states().then((states) => readWidget(known.node, states, known.surface, textLimit));
+    const widget = await reading?.catch(unlessRefused);
+    if (!known || !widget || !isSame(known, widget)) {
+      throw new ToolError(
+        `The widget ${JSON.stringify(ref)} has gone, or never was. ui_find gives the refs of those there now.`,
+      );
     }
-    return { ...widget, caption: widget.caption ?? caption, floats };
+    return { ...widget, caption: widget.caption ?? known.caption, floats: known.floats };
   }
+
+  #forget({ node, ref }: Known): void {
+    this.#known.delete(node.id);
+    this.#byRef.delete(ref);
+  }
+}
+
+function isSame({ role, words }: Known, widget: Widget): boolean {
+  return widget.role === role && (words ?? widget.ownWords) === widget.ownWords && !widget.states.has("defunct");
 }

@@ -45,20 +45,23 @@ export function roleOf(code: number, states: Set<State>): string {
   return role === "text" && (states.has("editable") || !states.has("multiLine")) ? "entry" : role;
 }
 
-const set = (roles: string): ReadonlySet<string> => new Set(roles.split(", "));
+type Roles = ReadonlySet<string>;
 
-export const TYPED_INTO = set("entry, password, spin button");
-export const SWITCHES = set("check box, radio button, toggle button, check menu item, radio menu item");
-export const FIELDS = TYPED_INTO.union(set("combo box, slider, check box, radio button, toggle button"));
-export const MENU_ITEMS = set("menu, menu item, check menu item, radio menu item");
-export const CONTROLS = FIELDS.union(MENU_ITEMS).union(set("button, link, tab, tree item, calendar"));
-export const MEASURES = set("slider, progress bar, level bar, dial, rating");
-export const SCROLLERS = set("scroll pane, viewport, document");
-export const COLLECTIONS = set("table, tree, list");
-export const DIALOGS = set("dialog, alert, file chooser, color chooser, font chooser");
-export const ALERTS = set("alert, notification, info bar");
+const set = (roles: string): Roles => new Set(roles.split(", "));
+
+export const TYPED_INTO: Roles = set("entry, password, spin button");
+export const SWITCHES: Roles = set("check box, radio button, toggle button, check menu item, radio menu item");
+export const FIELDS: Roles = TYPED_INTO.union(set("combo box, slider, check box, radio button, toggle button"));
+export const MENU_ITEMS: Roles = set("menu, menu item, check menu item, radio menu item");
+export const CONTROLS: Roles = FIELDS.union(MENU_ITEMS).union(set("button, link, tab, tree item, calendar"));
+export const MEASURES: Roles = set("slider, progress bar, level bar, dial, rating");
+export const SCROLLERS: Roles = set("scroll pane, viewport, document");
+export const COLLECTIONS: Roles = set("table, tree, list");
+export const ITEMS: Roles = set("cell, row, list item, tree item, icon");
+export const DIALOGS: Roles = set("dialog, alert, file chooser, color chooser, font chooser");
+export const ALERTS: Roles = set("alert, notification, info bar");
 /** Worth a line when they hold something, even without a name. */
-export const FRAMES = DIALOGS.union(ALERTS).union(COLLECTIONS).union(
+export const FRAMES: Roles = DIALOGS.union(ALERTS).union(COLLECTIONS).union(
   set("window, document, menu bar, tool bar, status bar, row"),
 );
-export const DECORATION = set("separator, scroll bar");
+export const DECORATION: Roles = set("separator, scroll bar");

@@ -1,5 +1,5 @@
 // Reads a window's widgets afresh, many at a time, within a budget.
-import { SCREEN } from "../layout.ts";
+import { WHOLE_SCREEN } from "../seeing/areas.ts";
 import type { Area } from "../x/screen.ts";
 import { centreOf, overlap } from "./areas.ts";
 import { unlessRefused } from "./bus.ts";
@@ -7,7 +7,6 @@ import type { Node } from "./node.ts";
 import { DECORATION, MENU_ITEMS, SCROLLERS, type State } from "./vocabulary.ts";
 import { EMBEDDED, readWidget, type Surface, takesText, type Widget } from "./widget.ts";
 
-export const WHOLE_SCREEN = { x: 0, y: 0, ...SCREEN };
 const BUDGET = { widgets: 5000, ms: 4000, depth: 100 };
 /** An application answers in order, so a longer queue would only make it look hung. */
 const AT_ONCE = 48;

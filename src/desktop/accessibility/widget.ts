@@ -102,7 +102,7 @@ async function readContent(widget: Widget, limit: number): Promise<void> {
   if (role === "combo box" && !widget.states.has("editable")) {
     widget.text = await chosenIn(widget);
     // GTK 3 names a combo box after its choice.
-    if (!surface.isChromium && name === widget.text) widget.name = "";
+    if (!surface.isChromium && !surface.origin) widget.name = "";
   } else if (MEASURES.has(role) && interfaces.has("Value")) {
     widget.text = String(Number((await node.number("Value", "CurrentValue")).toPrecision(10)));
   } else if (interfaces.has("Text") && (!name || name.endsWith("…") || !CONTROLS.has(role) || takesText(widget))) {
