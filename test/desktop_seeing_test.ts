@@ -175,6 +175,32 @@ Deno.test("text, marks and zoom on one desktop", async (t) => {
     assert.equal(await written(s, "marked"), "Delete pears\n");
   });
 
+  await t.step("each window is read once, by the best source for it", async () => {
+    const under = await open(desktop, clickable("under", `${terminals.dark} -geometry 130x38+0+0`), "under");
+    const over = await open(desktop, choice("over"), "over");
+    await found(desktop, { text: "installer" });
+    await found(desktop, { text: "Keep", source: "accessibility" });
+    await found(desktop, { text: "Keep", source: "ocr" });
+    const [told, read] = (await desktop.ok("read_screen_text")).split("From OCR");
+    assert.match(told, /Pick a fruit/);
+    assert.match(read, /Gonzalez/);
+    assert.doesNotMatch(read, /Pick a fruit/);
+    await Promise.all([over.close(), under.close()]);
+  });
+
+  await t.step("in a page, a phrase may run through a link, and a canvas is read by OCR", async () => {
+    const content = `<p>It has a word, a comma and a <a href=# onclick="document.title='hit'">privacy policy</a> link.
+      <canvas id=c></canvas><script>pen = c.getContext("2d"); pen.font = "14px sans-serif";
+      pen.fillText("Painted words", 30, 50)</script>`;
+    await desktop.ok("write_file", { path: "page.html", content });
+    await desktop.ok("browser_open", { url: "file:///home/desktop/page.html" });
+    assert.equal((await found(desktop, { text: "painted words" })).source, "ocr");
+    await desktop.ok("wait_for_idle", { quiet_ms: 500 });
+    const { x, y } = await found(desktop, { text: "a privacy policy link", source: "accessibility" });
+    await desktop.ok("mouse_click", { x, y });
+    await closed(desktop, await desktop.ok("wait_for_window", { match: "hit" }));
+  });
+
   for (const source of ["accessibility", "ocr"]) {
     await t.step(`a dark HiDPI application is clicked where ${source} says`, async () => {
       await open(desktop, choice(source, "GDK_SCALE=2 GTK_THEME=Adwaita:dark"), source);

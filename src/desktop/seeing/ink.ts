@@ -164,7 +164,7 @@ function joinIntoLines(blots: Area[]): Area[] {
     const line = into.findLast((line) => {
       const [low, high] = [Math.min(line.height, next.height), Math.max(line.height, next.height)];
       if (level(line, next) < 0.6 * low) return false;
-      return high <= (mayBeIcon(line) || mayBeIcon(next) ? UNEVENNESS.parts : unevenness) * low &&
+      return high <= (mayBeIcon(line.height > next.height ? line : next) ? UNEVENNESS.parts : unevenness) * low &&
         gap(line, next) <= 2 * line.height;
     });
     if (line) Object.assign(line, around(line, next));
