@@ -34,6 +34,15 @@ Deno.test("the browser recovers", async (t) => {
     assert.match(await goto("/thanks"), /"thanks"/);
   });
 
+  await t.step("from a cancelled load", async () => {
+    const loading = desktop.call("browser_goto", { url: `${SITE}/never`, timeout_ms: 600_000 });
+    const requestId = desktop.lastId;
+    await eventually(async () => (await ok("tabs")).includes("/never"));
+    desktop.send({ method: "notifications/cancelled", params: { requestId } });
+    assert.equal((await loading).denial, "cancelled");
+    assert.match(await goto("/thanks"), /"thanks"/);
+  });
+
   await t.step("from a crashed tab", async () => {
     const waiting = fails("wait_for", { selector: "#absent", timeout_ms: 60_000 });
     await signal("KILL", "-f 'type=rendere[r]'");
@@ -56,5 +65,10 @@ Deno.test("the browser recovers", async (t) => {
     await desktop.ok("close_window", { id: (await desktop.ok("get_active_window")).id });
     await eventually(async () => (await desktop.call("browser_tabs")).denial);
     await opensAgain();
+  });
+
+  await t.step("and the person's launcher opens the same browser", async () => {
+    await desktop.output(`bash /run/warrant/assets/browse ${SITE}/form`);
+    await eventually(async () => /"thanks".*\n.*"form".*current/.test(await ok("tabs")));
   });
 });

@@ -44,11 +44,17 @@ Deno.test("the browser", async (t) => {
     await type(await ref('"Name"'), HARD_TEXT);
     assert.equal(await value("document.forms[0].name.value"), HARD_TEXT);
     assert.deepEqual(new Set(await value("events")), new Set(["inputtrue", "keyuptrue"]));
+    assert(await value("outerHeight - innerHeight") < 110, "a bar takes room from the page");
     const lines = `${HARD_TEXT}\n\n  two\tthree`;
     await type("#notes", lines);
     assert.equal(await value("notes.value"), lines);
     await type("#editor", "one\n\ntwo  é");
     assert.match(await ok("text", { selector: "#editor" }), /^one\n+two\s+é$/);
+    await type("#notes", "é😀\n".repeat(3000));
+    assert.equal(await value("notes.value.length"), 12_000);
+    await type("#notes", "");
+    await desktop.ok("type_text", { text: "keys" });
+    await ok("wait_for", { selector: "#notes", text: "keys" });
     await type("#notes", "");
     await type("#day", "2030-12-31");
     assert.deepEqual(await value("[notes.value, day.value]"), ["", "2030-12-31"]);
@@ -56,6 +62,7 @@ Deno.test("the browser", async (t) => {
     const refusals = [
       ["#code", "12345", /now holds "123"/],
       ["#name", "a\nb", /one line/],
+      ["#name", "a\ud800", /did not take/],
       ["#fixed", "a", /read-only/],
       ["#day", "tomorrow", /2030-12-31/],
       ["#size", "Tiny", /Small \| Large/],

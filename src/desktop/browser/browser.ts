@@ -38,8 +38,11 @@ export class Browser {
   async open(url?: string): Promise<void> {
     const address = url && addressOf(url);
     const signal = AbortSignal.timeout(START_MS);
-    await this.start(signal);
-    await this.tabs.show(address ? await this.tabs.create(address, signal) : await this.tabs.current(signal), signal);
+    const isNew = await this.start(signal);
+    const { tabs } = this;
+    const tab = address && !isNew ? await tabs.create(address, signal) : await tabs.current(signal);
+    if (address && isNew) tabs.devtools.tell("Page.navigate", { url: address }, tab.session);
+    await tabs.show(tab, signal);
   }
 
   /** Replaces one that no longer answers. Gives whether it is new. */

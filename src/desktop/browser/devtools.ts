@@ -42,7 +42,9 @@ export class DevTools {
 
   /** Sends a command whose answer does not matter. */
   tell(method: string, params: object = {}, sessionId?: string): number {
-    this.write(`${JSON.stringify({ id: ++this.#lastId, method, params, sessionId })}\0`);
+    // Chromium cannot parse half a surrogate pair, and so would not say which command it refuses.
+    const wellFormed = (_: string, value: unknown): unknown => typeof value === "string" ? value.toWellFormed() : value;
+    this.write(`${JSON.stringify({ id: ++this.#lastId, method, params, sessionId }, wellFormed)}\0`);
     return this.#lastId;
   }
 
@@ -79,7 +81,7 @@ export class DevTools {
       if (!this.#isSkipping) this.#partial += piece;
       if (this.#partial.length <= MAX_MESSAGE) continue;
       const id = Number(/^\{"id":(\d+)/.exec(this.#partial)?.[1]);
-      this.#pending.get(id)?.reject(new ToolError("The page is too large to read. Take a part with browser_eval."));
+      this.#pending.get(id)?.reject(new ToolError("The answer is too large. Ask browser_eval for a part of it."));
       [this.#partial, this.#isSkipping] = ["", true];
     }
   }

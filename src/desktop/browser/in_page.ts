@@ -89,6 +89,11 @@ export const TAKE_FOCUS = `function () {
   return host.getRootNode().activeElement === host;
 }`;
 
+export const PREFILL = `function (text) {
+  this.value = text;
+  this.setSelectionRange(text.length, text.length);
+}`;
+
 /** An editor's lines are blocks, of which an empty one holds a break. \`innerText\` would count that twice. */
 export const VALUE = `function () {
   const isBlock = (node) => node?.nodeType === 1 && !getComputedStyle(node).display.startsWith("inline");

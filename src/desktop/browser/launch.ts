@@ -44,6 +44,7 @@ const FLAGS = [
   "--disable-search-engine-choice-screen",
   "--hide-crash-restore-bubble",
   "--disable-infobars",
+  "--test-type",
   "--disable-hang-monitor",
   "--disable-prompt-on-repost",
   "--deny-permission-prompts",

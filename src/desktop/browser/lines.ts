@@ -2,6 +2,8 @@
 import type { PageNode } from "./snapshot.ts";
 
 const FRAMES = ["iframe", "frame"];
+/** In nodes. A larger cell is there to lay a page out. */
+const MAX_PLAIN_CELL = 20;
 const VALUELESS = /^(checkbox|radio|hidden|image)$/i;
 
 /** Text, or a node that the caller will put into words. */
@@ -68,7 +70,8 @@ export function linesOf(root: PageNode, { keeps, omits, mark }: Style = {}): Pie
     if (kept) addApart(node);
     else if (field !== undefined && isShown) addApart(field);
     if (kept !== "whole" && field === undefined) {
-      for (const child of shownChildren(node)) walk(child, isCell ? child.children.length < 5 : isInRow);
+      const staysInRow = isCell ? descendants(node).length <= MAX_PLAIN_CELL : isInRow;
+      for (const child of shownChildren(node)) walk(child, staysInRow);
     }
     if (itsMark) waitingMark = "";
     if (isBlock && node.display) breakLine();

@@ -65,6 +65,8 @@ export class Tabs {
 
   async show(tab: Tab, signal: AbortSignal): Promise<void> {
     await this.devtools.ask("Target.activateTarget", { targetId: tab.target }, { signal });
+    // This one also takes the keyboard from the address bar.
+    this.devtools.tell("Page.bringToFront", {}, tab.session);
     this.#use(tab);
   }
 

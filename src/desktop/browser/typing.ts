@@ -3,13 +3,16 @@ import * as z from "zod";
 import { ToolError } from "../tool.ts";
 import { checkEnabled } from "./clicking.ts";
 import type { Found } from "./finding.ts";
-import { CHOOSE, SET_VALUE, TAKE_FOCUS, VALUE } from "./in_page.ts";
+import { CHOOSE, PREFILL, SET_VALUE, TAKE_FOCUS, VALUE } from "./in_page.ts";
 import { quoted } from "./tab.ts";
 import type { Visit } from "./visit.ts";
 
 const ONE_LINE = ["text", "search", "email", "url", "tel", "number", "password"];
 const MANY_LINES = ["textarea", "editable"];
 const PICKED = ["date", "time", "datetime-local", "month", "week", "color", "range"];
+
+/** The time that Chromium takes to insert lines grows with the square of their number. */
+const MAX_TYPED_LINES = 200;
 
 const ENTER = { key: "Enter", code: "Enter", windowsVirtualKeyCode: 13, text: "\r" };
 const BACKSPACE = { key: "Backspace", code: "Backspace", windowsVirtualKeyCode: 8 };
@@ -39,15 +42,18 @@ async function enter(visit: Visit, { element, name, kind }: Found, text: string)
   if (ONE_LINE.includes(kind) && text.includes("\n")) {
     throw new ToolError(`${name} holds one line. To press Enter after the text, set submit.`);
   }
+  const isLong = text.split("\n").length > MAX_TYPED_LINES;
+  if (isLong && kind === "editable") {
+    throw new ToolError(
+      `An editor takes ${MAX_TYPED_LINES} lines this way. Click it, then use set_clipboard and ctrl+v.`,
+    );
+  }
   if (!await element.run(TAKE_FOCUS, z.boolean())) {
     throw new ToolError(`${name} takes no focus. A dialog may cover it.`);
   }
-  // The last character is a key of its own, for pages that act when a key comes up.
-  const last = /[ -~]$/.exec(text)?.[0] ?? "";
-  const rest = text.slice(0, text.length - last.length);
-  if (rest) await visit.ask("Input.insertText", { text: rest });
-  if (last) await press(visit, { key: last, text: last, windowsVirtualKeyCode: keyCodeOf(last) });
-  if (!text) await press(visit, BACKSPACE);
+  const prefilled = isLong ? text.slice(0, text.lastIndexOf("\n")) : "";
+  if (isLong) await element.run(PREFILL, z.unknown(), prefilled);
+  await (text ? insert(visit, text.slice(prefilled.length)) : press(visit, BACKSPACE));
 
   const held = await element.run(VALUE, z.string());
   // An editor keeps spaces as ones that do not break, and a last empty line as two.
@@ -58,6 +64,14 @@ async function enter(visit: Visit, { element, name, kind }: Found, text: string)
   throw new ToolError(
     `${name} did not take the text as it is: it now holds ${shown}. It may limit or reformat its input.`,
   );
+}
+
+/** The last character is a key of its own, for pages that act when a key comes up. */
+async function insert(visit: Visit, text: string): Promise<void> {
+  const last = /[ -~]$/.exec(text)?.[0] ?? "";
+  const rest = text.slice(0, text.length - last.length);
+  if (rest) await visit.ask("Input.insertText", { text: rest });
+  if (last) await press(visit, { key: last, text: last, windowsVirtualKeyCode: keyCodeOf(last) });
 }
 
 /** The codes of other characters belong to keys such as Delete. */
