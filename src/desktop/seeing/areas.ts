@@ -48,7 +48,7 @@ export function onScreen({ x = 0, y = 0, width, height }: Partial<Area>): { area
 export function inRows<Item extends { area: Area }>(items: Item[]): Item[][] {
   const rows: Item[][] = [];
   for (const item of items.toSorted((a, b) => centreOf(a.area).y - centreOf(b.area).y)) {
-    const first = rows.at(-1)?.[0]!.area;
+    const first = rows.at(-1)?.[0]?.area;
     const isBeside = first &&
       centreOf(item.area).y - centreOf(first).y <= Math.max(5, Math.min(first.height, item.area.height) / 2);
     if (isBeside) rows.at(-1)!.push(item);
