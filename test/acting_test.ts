@@ -73,8 +73,11 @@ Deno.test("acting on the desktop", async (t) => {
     const { pid } = await desktop.ok("window_properties", { id: editor.id });
     await desktop.output(`kill -STOP ${pid}`);
     assert.match((await press("shift")).busy, /not answered/);
+    const untilGone = (timeout_ms) => desktop.call("wait_for_window", { match: "mousepad", gone: true, timeout_ms });
+    assert.match((await untilGone(1)).text, /still matched/);
+    const going = untilGone(60_000);
     await desktop.output(`kill -KILL ${pid}`);
-    await eventually(async () => (await desktop.ok("list_windows")).length === 0);
+    assert.deepEqual((await going).value, { gone: true, windows: [] });
   });
 
   await t.step("a batch runs its actions in order, logs each, and brings the picture", async () => {

@@ -95,11 +95,13 @@ Deno.test("typing is exact, or fails", async (t) => {
   });
 
   await t.step("it stops when the window goes, and the rest reaches no other", async () => {
-    await open("xterm -e sh -c 'cat > other'");
+    const { id } = await open("xterm -e sh -c 'cat > other'");
     await open("zenity --entry");
     const { text, denial } = await desktop.call("type_text", { text: `name\n${"x".repeat(90_000)}` });
     assert.equal(denial, "tool_error");
     assert.match(text, /(closed|lost the focus)\. \d+ of 90005/);
+    await desktop.ok("wait_for_window", { match: "zenity", gone: true });
+    await desktop.ok("activate_window", { id });
     await type("mine\n");
     assert.equal(await eventually(() => saved("other")), "mine\n");
   });

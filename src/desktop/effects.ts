@@ -34,6 +34,7 @@ export async function runWatched(tool: DesktopTool, args: Record<string, unknown
   using watch = tellsItsOwn ? undefined : await Watch.start(desktop);
   signal.throwIfAborted();
   const answer = await Promise.try(() => tool.run(args, call)).catch(async (error) => {
+    await watch?.settle(signal);
     const changed = await difference(desktop, before, await sceneOf(desktop));
     if (!(error instanceof ToolError) || Object.keys(changed).length === 0) throw error;
     throw new ToolError(withChanged(reasonOf(error), changed), error.denial);

@@ -33,12 +33,21 @@ export const WAITING_TOOLS: DesktopTool[] = [
   tool({
     name: "wait_for_window",
     nature: READS,
-    description: "Waits until a window appears whose title or class holds some text.",
-    input: { match: z.string(), timeout_ms: timeout(15_000) },
-    async run({ match, timeout_ms }, { desktop: { windows }, signal }): Promise<object> {
-      const window = await windows.waitFor(matching(match), timeout_ms, signal);
-      if (window) return window;
-      throw new ToolError({ error: `No window matched within ${timeout_ms} ms.`, windows: await windows.list() });
+    description: "Waits until a window appears whose title or class holds some text, or with gone until none does.",
+    input: { match: z.string(), gone: z.boolean().optional(), timeout_ms: timeout(15_000) },
+    async run({ match, gone, timeout_ms }, { desktop: { windows }, signal }): Promise<object> {
+      const found = await windows.changed.until(
+        async () => {
+          const open = await windows.list();
+          const window = open.find(matching(match));
+          return gone ? !window && { gone: true, windows: open } : window;
+        },
+        timeout_ms,
+        signal,
+      );
+      if (found) return found;
+      const error = `${gone ? "A window still matched after" : "No window matched within"} ${timeout_ms} ms.`;
+      throw new ToolError({ error, windows: await windows.list() });
     },
   }),
   tool({
