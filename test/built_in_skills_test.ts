@@ -42,6 +42,9 @@ function callProblem(name, json) {
     return "is not JSON";
   }
   if (OWN_TOOLS.has(name)) return argumentProblem(OWN_TOOLS.get(name), args);
+  const inner = name === "batch" &&
+    args.actions?.map(({ tool, arguments: given = {} }) => callProblem(tool, JSON.stringify(given))).find(Boolean);
+  if (inner) return inner;
   return TOOLS.has(name) ? TOOLS.get(name).shape.safeParse(args).error?.message : "calls no known tool";
 }
 
@@ -62,8 +65,8 @@ function problemsIn(text) {
   ];
 }
 
-Deno.test("there are 21 built-in skills, each one file", () => {
-  assert.equal(skills.length, 21);
+Deno.test("there are 24 built-in skills, each one file", () => {
+  assert.equal(skills.length, 24);
   for (const { folder } of skills) assert.equal([...Deno.readDirSync(`${PROJECT}/skills/${folder}`)].length, 1, folder);
 });
 
@@ -90,7 +93,7 @@ Deno.test("the check finds each kind of mistake", () => {
   assert.deepEqual(problemsIn('`wait {"ms": 1}`, `timeout_ms`, `exit_code`, `bad_arguments`, `skill_read`'), []);
   for (
     const mistake of [
-      "`get_clipboard`",
+      "`get_weather`",
       "get_active_window",
       "`request_control`",
       "`release_control {}`",
@@ -101,6 +104,7 @@ Deno.test("the check finds each kind of mistake", () => {
       '`wait {"ms": 1, "seconds": 1}`',
       '`wait\n{"ms": 1}`',
       "`tool_search {}`",
+      '`batch {"actions": [{"tool": "wait"}]}`',
       "```text\nterminal_open {}\nterminal_run {}\n```",
     ]
   ) assert.equal(problemsIn(mistake).length, 1, mistake);

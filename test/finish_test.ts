@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { observationOf } from "../src/agent/proof/observation.ts";
 import { changing, denied, FakeServer, NEVER, reading, text } from "./support/fake_server.ts";
 import { check, finish } from "./support/finishing.ts";
 import { imageResult, png } from "./support/pictures.ts";
@@ -335,4 +336,21 @@ Deno.test("an export shows no part of a secret that a check observed", async () 
     const { stdout } = await s.warrant(["export", "1", "--format", format]);
     assert(stdout.includes("the claim") && !stdout.includes(token.slice(-12)), format);
   }
+});
+
+Deno.test("what the desktop's tools say when they give only a part rules out absent", () => {
+  const isClipped = (text, args = {}) => observationOf("a_tool", args, { content: [{ type: "text", text }] }).isClipped;
+  for (
+    const mark of [
+      "[812 more characters: go on with offset 4000.]",
+      "[3 more lines: go on with offset 90, or narrow with find.]",
+      "4 more left out. Narrow with app or interactive, or raise limit or depth.",
+      "… and 2 more",
+      "More may be scrolled out of view.",
+      "1 application(s) did not answer: busy or stopped.",
+      "[Only the last 8000 bytes. More is in /tmp/jobs/j1/out]",
+      "Only the newest 100 are listed. Use filter.",
+    ]
+  ) assert(isClipped(`text\n${mark}`), mark);
+  assert.deepEqual([isClipped("3 more days"), isClipped("text", { offset: 5 })], [false, true]);
 });

@@ -1,17 +1,31 @@
 // An answer reaches the checker only through the dialog.
 import { within } from "../../src/base/waiting.ts";
 import { PATIENCE_MS } from "./stage.ts";
-import { awaitWidget, batch, type Call, call, click, finish, press, refOf, type Task, type } from "./task.ts";
+import {
+  awaitNoWindow,
+  awaitWidget,
+  batch,
+  type Call,
+  call,
+  click,
+  finish,
+  press,
+  refOf,
+  type Task,
+  type,
+} from "./task.ts";
 
-/** While a dialog is up there is no answer yet, unless it is on its way out. */
-function answers(expected: string): Task["check"] {
+/** While its window is up there is no answer yet, unless it is on its way out. */
+function answers(title: string, expected: string): Task["check"] {
   return async (stage) => {
-    const isAsking = await stage.look("pgrep -x zenity") !== "";
+    const isAsking = (await stage.titles()).includes(title);
     return { "the dialog got that answer": await within(isAsking ? 500 : PATIENCE_MS, stage.answer!) === expected };
   };
 }
 
-const closed = (title: string): Call => finish(`${title} is answered`, call("list_windows"), { absent: title });
+const closed = (
+  title: string,
+): Call[] => [awaitNoWindow(title), finish(`${title} is answered`, call("list_windows"), { absent: title })];
 const tree = call("ui_tree");
 
 export const DIALOG_TASKS: Task[] = [
@@ -24,11 +38,11 @@ export const DIALOG_TASKS: Task[] = [
           "--add-combo Service --combo-values 'Standard|Express|Freight'",
         "Delivery",
       ),
-    check: answers("Zoë Müller|São Paulo|Express"),
+    check: answers("Delivery", "Zoë Müller|São Paulo|Express"),
     script: [[
       awaitWidget({ name: "Recipient" }),
       call("fill_form", { fields: { Recipient: "Zoë Müller", City: "São Paulo", Service: "Express" }, submit: "OK" }),
-      closed("Delivery"),
+      ...closed("Delivery"),
     ]],
   },
   {
@@ -40,10 +54,10 @@ export const DIALOG_TASKS: Task[] = [
           "R12 1 19 IC40 0 54 R77 2 12 IC58 0 41 EC9 0 47",
         "Trains",
       ),
-    check: answers("IC58"),
+    check: answers("Trains", "IC58"),
     script: [[awaitWidget({ name: "IC58" }), tree], [
       batch(click('cell "IC58"'), click('button "OK"')),
-      closed("Trains"),
+      ...closed("Trains"),
     ]],
   },
   {
@@ -57,12 +71,12 @@ export const DIALOG_TASKS: Task[] = [
         ask --scale --text 'Days to keep backups' --min-value 1 --max-value 90 --value 7`,
         "Set-up",
       ),
-    check: answers("sharing 1\nno backups 1\n45"),
+    check: answers("Set-up", "sharing 1\nno backups 1\n45"),
     script: [
       [awaitWidget({ text: "usage data" }), tree],
       [batch(click('button "No"'), awaitWidget({ text: "without backups" })), tree],
       [batch(click('button "No"'), awaitWidget({ role: "slider" })), tree],
-      [batch(call("ui_set_text", { ref: refOf("slider"), text: "45" }), click('button "OK"')), closed("Set-up")],
+      [batch(call("ui_set_text", { ref: refOf("slider"), text: "45" }), click('button "OK"')), ...closed("Set-up")],
     ],
   },
   {
@@ -72,14 +86,13 @@ export const DIALOG_TASKS: Task[] = [
       await stage.write({ "Contracts/2025/lease draft.txt": "draft", "Contracts/2026/lease signed.txt": "signed" });
       await stage.ask("zenity --file-selection --title 'Choose a contract'", "Choose a contract");
     },
-    check: answers("/home/desktop/Contracts/2026/lease signed.txt"),
+    check: answers("Choose a contract", "/home/desktop/Contracts/2026/lease signed.txt"),
     script: [
       [
         call("run_command", { command: "find ~/Contracts -type f" }),
-        batch(awaitWidget({ name: "OK" }), press("ctrl+l")),
-        tree,
+        batch(awaitWidget({ role: "button", name: "OK" }), press("ctrl+l")),
       ],
-      [batch(type("{{find:^/home.*signed.txt}}"), click('button "OK"')), closed("Choose a contract")],
+      [batch(type("{{find:^/home.*signed.txt}}"), click('button "OK"')), ...closed("Choose a contract")],
     ],
   },
 ];

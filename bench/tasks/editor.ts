@@ -1,17 +1,5 @@
-import type { Stage } from "./stage.ts";
-import {
-  awaitWidget,
-  awaitWindow,
-  batch,
-  type Call,
-  call,
-  click,
-  finish,
-  press,
-  refOf,
-  type Task,
-  type,
-} from "./task.ts";
+import { PATIENCE_MS, type Stage } from "./stage.ts";
+import { awaitNoWindow, awaitWidget, batch, type Call, call, click, finish, press, type Task, type } from "./task.ts";
 
 const GREETING = "¡Feliz año, Søren! 新年快乐 🎉";
 const MINUTES = "Falcon starts in May.\nAna leads Falcon.\nThe falconry visit is off.\nFalcon ends in June.";
@@ -26,13 +14,14 @@ async function showsSaved(stage: Stage, name: string): Promise<boolean> {
 async function leaveUnsaved(stage: Stage, file: string, text: string): Promise<void> {
   await stage.open(`mousepad ${file}`, "Mousepad");
   await stage.call("type_text", { text });
-  await stage.call("wait_for_window", { match: "*" });
+  await stage.call("wait_for_window", { match: "*", timeout_ms: PATIENCE_MS });
 }
 
-const saveAs = (path: string): Call[][] => [
-  [batch(press("ctrl+shift+s"), awaitWindow("Save As"), awaitWidget({ role: "button", name: "Save", app: "Save As" }))],
-  [call("fill_form", { fields: { Name: path }, submit: "Save" }), awaitWindow(path.split("/").at(-1)!)],
+const saveAs = (path: string): Call[] => [
+  batch(press("ctrl+shift+s"), awaitWidget({ role: "button", name: "Save", app: "Save As" })),
+  call("fill_form", { fields: { Name: path }, submit: "Save" }),
 ];
+const saved = awaitNoWindow("*");
 const holds = (path: string, contains: string): Call =>
   finish(`${path} has the text`, call("read_file", { path }), { contains });
 
@@ -47,8 +36,7 @@ export const EDITOR_TASKS: Task[] = [
     }),
     script: [
       [call("open_app_and_wait", { command: "mousepad" }), type(GREETING)],
-      ...saveAs("/home/desktop/Documents/card.txt"),
-      [holds("Documents/card.txt", GREETING)],
+      [...saveAs("/home/desktop/Documents/card.txt"), saved, holds("Documents/card.txt", GREETING)],
     ],
   },
   {
@@ -76,7 +64,7 @@ export const EDITOR_TASKS: Task[] = [
           click('button "Close"'),
           awaitWidget({ text: "Heron ends" }),
           press("ctrl+s"),
-          awaitWidget({ role: "window", name: "minutes" }),
+          saved,
         ),
         holds("minutes.txt", "Heron: minutes"),
       ],
@@ -91,12 +79,8 @@ export const EDITOR_TASKS: Task[] = [
     },
     check: async (stage) => ({ "note.txt has what was typed": await stage.look("cat note.txt") === IDEA }),
     script: [
-      saveAs("/home/desktop/note.txt")[0]!,
-      [
-        call("fill_form", { fields: { Name: "/home/desktop/note.txt" }, submit: "Save" }),
-        awaitWidget({ role: "button", name: "Replace" }),
-      ],
-      [batch(click('button "Replace"'), awaitWindow("note.txt")), holds("note.txt", "harbour")],
+      [...saveAs("/home/desktop/note.txt"), awaitWidget({ role: "button", name: "Replace" })],
+      [batch(click('button "Replace"'), saved), holds("note.txt", "harbour")],
     ],
   },
   {
@@ -117,6 +101,7 @@ export const EDITOR_TASKS: Task[] = [
       [batch(press("ctrl+q"), awaitWidget({ role: "button", name: "Don't Save" }))],
       [
         click('button "Don.t Save"'),
+        awaitNoWindow("terms.txt"),
         finish("terms.txt is closed", call("list_windows"), { contains: "plan.txt", absent: "terms" }),
       ],
     ],

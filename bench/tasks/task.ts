@@ -34,11 +34,13 @@ export function batch(...calls: Call[]): Call {
 export const press = (keys: string): Call => call("key_combo", { keys });
 export const type = (text: string): Call => call("type_text", { text });
 export const awaitWindow = (match: string): Call => call("wait_for_window", { match, timeout_ms: PATIENCE_MS });
+export const awaitNoWindow = (match: string): Call =>
+  call("wait_for_window", { match, gone: true, timeout_ms: PATIENCE_MS });
 export const awaitWidget = (query: Arguments): Call => call("ui_wait_for", { ...query, timeout_ms: PATIENCE_MS });
 
-/** The ref on the newest line that describes a widget or a page's element so. */
+/** The ref on the newest line that describes a widget or a page's element so. In a batch's result its quotes are escaped. */
 export function refOf(description: string): string {
-  return `{{find:(\\w+) ${description}}}`;
+  return `{{find:(\\w+) ${description.replaceAll('"', '\\\\?"')}}}`;
 }
 
 export const click = (description: string): Call => call("ui_click", { ref: refOf(description) });

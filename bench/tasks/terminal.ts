@@ -32,6 +32,12 @@ exec 3>> "$(cat ~/spool/$1.target)"
 while sleep 1 3>&-; do echo tick >&3; done
 `;
 
+const EXPORT = `#!/bin/bash
+cd ~/export; sleep 0.5
+for lock in *.lock; do [ ! -e $lock ] || { echo "An old lock is left. Remove $PWD/$lock first." >&2; exit 1; }; done
+sort rows > sorted; echo "Exported $(wc -l < sorted) rows."
+`;
+
 export const TERMINAL_TASKS: Task[] = [
   {
     name: "terminal-log",
@@ -156,6 +162,37 @@ export const TERMINAL_TASKS: Task[] = [
         call("type_text", { text: "Field Notes\n8123\nn\n" }),
         call("run_command", { command: "until [ -s wiki/wiki.conf ]; do sleep 0.05; done" }),
         finish("The wiki is set up", call("read_file", { path: "wiki/wiki.conf" }), { contains: "statistics=off" }),
+      ],
+    ],
+  },
+  {
+    name: "terminal-undo",
+    goal: "My clean-up of ~/thesis went wrong. Bring back the latest restore point from before it.",
+    async setUp(stage): Promise<void> {
+      for (const [name, text] of [["monday", "outline"], ["tuesday", "full text"]]) {
+        await stage.write({ "thesis/one.txt": text!, "thesis/two.txt": "notes" });
+        await stage.call("snapshot_create", { name, note: `The thesis on ${name}` });
+      }
+      await stage.sh("rm thesis/two.txt; : > thesis/one.txt");
+    },
+    check: async (stage) => ({
+      "the thesis is as it last was": await stage.tree("thesis") === "one.txt=full text two.txt=notes",
+    }),
+    script: [[call("snapshot_list")], [
+      call("snapshot_restore", { name: "tuesday" }),
+      finish("The text is back", call("read_file", { path: "thesis/one.txt" }), { contains: "full text" }),
+    ]],
+  },
+  {
+    name: "terminal-job",
+    goal: "Run ~/export/run to its end. If it fails, do what it says and run it again.",
+    setUp: (stage) => stage.write({ "export/run": EXPORT, "export/stale.lock": "", "export/rows": "3\n1\n2\n" }),
+    check: async (stage) => ({ "the export is made": await stage.look("cat export/sorted") === "1\n2\n3" }),
+    script: [
+      [call("job_start", { command: "~/export/run" }), call("job_wait", { id: "j1" })],
+      [
+        call("job_start", { command: "rm {{find:Remove (\\S+)}} && ~/export/run" }),
+        finish("The export has ended", call("job_wait", { id: "j2" }), { contains: "Exported 3 rows" }),
       ],
     ],
   },

@@ -8,7 +8,14 @@ import { hasFailed, type Outcome, textOf } from "../../mcp/outcome.ts";
 import type { Problem } from "./check.ts";
 
 const BARE_OK = /^\W*(?:(?:status|result)\W+)?(?:ok|okay|success)(?:\W+true)?\W*$/i;
-const CUT = /"truncated": ?true|truncated[\])]|\[Cut at \d+ bytes|\d characters left out\]|Only the first \d+ entries/;
+/** The ways in which tools say that they gave only a part. */
+const CUT = new RegExp(
+  [
+    /"truncated": ?true|truncated[\])]|\[Cut at \d+ |\d characters left out\]|Only the (?:first|last|newest) \d+ /,
+    /\[\d+ more[ .]|\d more left out|… and \d+ more|, part of its \d+ items|More may be scrolled out of view/,
+    /too much to read it all|application\(s\) did not answer|No widgets are known of/,
+  ].map(({ source }) => source).join("|"),
+);
 const BETWEEN_WORDS = /\\+[nt]?|[\s"'`;&|<>(){}[\],:]/;
 
 export interface Observation {

@@ -15,9 +15,12 @@ import processes from "../../../skills/processes/SKILL.md" with { type: "text" }
 import resuming from "../../../skills/resuming/SKILL.md" with { type: "text" };
 import screenshots from "../../../skills/screenshots/SKILL.md" with { type: "text" };
 import sharedFolders from "../../../skills/shared-folders/SKILL.md" with { type: "text" };
+import snapshots from "../../../skills/snapshots/SKILL.md" with { type: "text" };
 import terminalShell from "../../../skills/terminal-shell/SKILL.md" with { type: "text" };
 import typingAndKeys from "../../../skills/typing-and-keys/SKILL.md" with { type: "text" };
 import waiting from "../../../skills/waiting/SKILL.md" with { type: "text" };
+import webPages from "../../../skills/web-pages/SKILL.md" with { type: "text" };
+import widgets from "../../../skills/widgets/SKILL.md" with { type: "text" };
 import workingWithPeople from "../../../skills/working-with-people/SKILL.md" with { type: "text" };
 
 /** The text of each SKILL.md in skills/, by its folder's name. */
@@ -39,8 +42,11 @@ export const BUILT_IN_SKILLS: Record<string, string> = {
   resuming,
   screenshots,
   "shared-folders": sharedFolders,
+  snapshots,
   "terminal-shell": terminalShell,
   "typing-and-keys": typingAndKeys,
   waiting,
+  "web-pages": webPages,
+  widgets,
   "working-with-people": workingWithPeople,
 };
