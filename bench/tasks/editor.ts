@@ -89,7 +89,7 @@ export const EDITOR_TASKS: Task[] = [
       "Leave my other window as it is.",
     async setUp(stage): Promise<void> {
       await stage.write({ "terms.txt": TERMS, "plan.txt": "Plan" });
-      await stage.open("mousepad plan.txt", "plan.txt");
+      await stage.open("mousepad --disable-server plan.txt", "plan.txt");
       await leaveUnsaved(stage, "terms.txt", "jjjjkkk;;;");
     },
     check: async (stage) => ({
