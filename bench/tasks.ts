@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { onStopSignal } from "../src/base/waiting.ts";
 import { type Attempt, attempt } from "./tasks/attempt.ts";
 import { TASKS, tasksNamed } from "./tasks/catalogue.ts";
-import { modelPlayer, REFERENCE } from "./tasks/player.ts";
+import { modelPlayer, playReference } from "./tasks/player.ts";
 import { reportOf, reportText, sumOf } from "./tasks/report.ts";
 
 const OPTIONS = {
@@ -26,7 +26,7 @@ async function main(signal: AbortSignal): Promise<number> {
   const isScript = provider === "script";
   if (isScript && model) throw new Error("--model needs a --provider other than script.");
   const tasks = only ? tasksNamed(only.flatMap((names) => names.split(","))) : TASKS;
-  const player = isScript ? REFERENCE : await modelPlayer(provider, model);
+  const player = isScript ? playReference : await modelPlayer(provider, model);
   if (events) Deno.mkdirSync(events, { recursive: true });
 
   const attempts = new Map<string, Attempt>();

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { attempt } from "../bench/tasks/attempt.ts";
 import { TASKS, tasksNamed } from "../bench/tasks/catalogue.ts";
-import { REFERENCE } from "../bench/tasks/player.ts";
+import { playReference } from "../bench/tasks/player.ts";
 import { TOOLS } from "../src/desktop/tools/catalogue.ts";
 import { FakeAnthropic } from "./support/fake_anthropic.ts";
 import { KEY } from "./support/fake_model.ts";
@@ -106,7 +106,10 @@ Deno.test("wrong flags, and a provider with no key, are refused before any task"
 });
 
 Deno.test("a checker that passes when nothing was done is an error", async () => {
-  await assert.rejects(attempt({ ...TASKS[0], check: () => ({ anything: true }) }, REFERENCE, []), /nothing was done/);
+  await assert.rejects(
+    attempt({ ...TASKS[0], check: () => ({ anything: true }) }, playReference, []),
+    /nothing was done/,
+  );
 });
 
 Deno.test("a script takes text and numbers from the newest result that has them, and fails without one", async () => {

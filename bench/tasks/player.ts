@@ -13,11 +13,11 @@ const WAY_OUT = ["PATH", "HTTPS_PROXY", "NO_PROXY", "no_proxy", "DENO_CERT", "DE
 /** Prepares a stage's home for a run, and gives that run's flags and environment. */
 export type Player = (stage: Stage, task: Task) => { flags: string[]; env: Record<string, string> };
 
-export const REFERENCE: Player = ({ folder }, { script }) => {
+export function playReference({ folder }: Stage, { script }: Task): ReturnType<Player> {
   const path = `${folder}/script.json`;
   Deno.writeTextFileSync(path, JSON.stringify(script.map((calls) => ({ calls }))));
   return { flags: ["--provider", "script", "--model", path], env: { PATH: "/usr/bin:/bin" } };
-};
+}
 
 export async function modelPlayer(provider: string, wanted: string | undefined): Promise<Player> {
   const { name, model, key, url, context, hasVision, idleMs } = chooseProvider(
