@@ -45,6 +45,8 @@ export const TEST_PACKAGES: Packages = {
   xdotool: "xdotool",
   procps: "pkill",
   git: "git",
+  zsh: "zsh",
+  fish: "fish",
   openssl: "openssl",
   scrot: "scrot",
   wmctrl: "wmctrl",

@@ -17,7 +17,7 @@ function textsByLanguage(): object {
 }
 
 /** The licences of the libraries in the bundle. noVNC's asks that whoever gets its code is told where the source is. */
-function notices(): string {
+export function pageNotices(): string {
   const read = (path: string): string => Deno.readTextFileSync(`${ROOT}/node_modules/${path}`).trim();
   const { version } = JSON.parse(read("@novnc/novnc/package.json"));
   return [
@@ -27,7 +27,7 @@ function notices(): string {
     `pako\n${read("@novnc/novnc/vendor/pako/LICENSE")}`,
     `Preact\n${read("preact/LICENSE")}`,
     `marked\n${read("marked/LICENSE")}`,
-  ].join("\n\n").replace(/^/gm, "// ");
+  ].join("\n\n");
 }
 
 async function bundlePage(): Promise<string> {
@@ -41,7 +41,7 @@ async function bundlePage(): Promise<string> {
     jsx: "automatic",
     jsxImportSource: "preact",
     legalComments: "eof",
-    footer: { js: notices() },
+    footer: { js: pageNotices().replace(/^/gm, "// ") },
     logLevel: "warning",
     define: { PAGE_TEXTS: JSON.stringify(textsByLanguage()) },
     write: false,

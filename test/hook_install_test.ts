@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { parse } from "smol-toml";
 import { installedHooks } from "../src/ledger/hooks/install/places.ts";
 import { LedgerProject } from "./support/ledger.ts";
-import { exists, WARRANT } from "./support/scratch.ts";
+import { exists, PROJECT, WARRANT } from "./support/scratch.ts";
 
 const read = (path) => Deno.readTextFileSync(path);
 const hook = (p, words, options) => p.warrant(["hook", ...words.split(" ")], { cwd: p.root, ...options });
@@ -70,8 +70,8 @@ Deno.test("a path with quotes and spaces works through a shell, and a moved prog
   const copy = new Deno.Command("sh", {
     args: [
       "-c",
-      'mkdir "$2/lib" && cp "$1" "$2" && cp "${1%/*}"/lib/*.js "$2/lib" && ln -s "${1%/*}/lib/deno" "$2/lib"',
-      ...["sh", WARRANT, p.folder(place)],
+      'mkdir "$2/lib" && cp "$1" "$2/warrant" && cp "$3"/*.js "$2/lib" && ln -s "$3/deno" "$2/lib"',
+      ...["sh", WARRANT, p.folder(place), `${PROJECT}/dist/lib`],
     ],
   });
   assert((await copy.output()).success);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { endingOf } from "../src/ledger/hooks/ending.ts";
 import { HostSession, riskOf } from "./support/host.ts";
 import { BUGFIX, LedgerProject, PROOF } from "./support/ledger.ts";
-import { exists, WARRANT } from "./support/scratch.ts";
+import { exists, PROJECT } from "./support/scratch.ts";
 
 const PUSH = "git push --force origin main";
 const namesIn = (folder) => [...Deno.readDirSync(folder)].map(({ name }) => `${folder}/${name}`);
@@ -245,12 +245,12 @@ Deno.test("--operator and Warrant's home are refused, through any tool", async (
 Deno.test("calls that need no fingerprint never leave the lean bundle, which fails closed alone", async () => {
   await using p = new LedgerProject();
   const session = await started(p);
-  const lib = `${WARRANT.replace(/\/[^/]*$/, "")}/lib`;
+  const lib = `${PROJECT}/dist/lib`;
   for (const name of ["main.js", "hooking.js"]) p.file(`lean/lib/${name}`, Deno.readFileSync(`${lib}/${name}`));
   assert.doesNotMatch(Deno.readTextFileSync(`${lib}/hooking.js`), /"node:|ARG_UNKNOWN_OPTION/);
   Deno.symlinkSync(`${lib}/deno`, `${p.dir}/lean/lib/deno`);
   const lean = { program: "sh" };
-  const launcher = p.file("lean/warrant", Deno.readFileSync(WARRANT));
+  const launcher = p.file("lean/warrant", Deno.readFileSync(`${PROJECT}/dist/warrant`));
   const piped = p.piped.bind(p);
   p.piped = (args, input) => args[0] === "hook" ? piped([launcher, ...args], input, lean) : piped(args, input);
 

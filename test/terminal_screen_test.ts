@@ -5,7 +5,7 @@ import { piecesOf } from "../src/faces/terminal/pieces.ts";
 import { Prose } from "../src/faces/terminal/prose.ts";
 import { isAlive } from "./support/desktop.ts";
 import { NEVER, reading, text } from "./support/fake_server.ts";
-import { call, eventually, Scratch, WARRANT } from "./support/scratch.ts";
+import { call, eventually, PROJECT, Scratch } from "./support/scratch.ts";
 import { ctrl, KEYS, paste, Screen } from "./support/screen.ts";
 import { withModel } from "./support/with_model.ts";
 
@@ -175,7 +175,7 @@ Deno.test("a crash of the face or of its monitor gives the terminal back, and sa
   };
   for (const [part, fault] of Object.entries(faults)) {
     const copy = `${s.dir}/${part}`;
-    await new Deno.Command("cp", { args: ["-rs", WARRANT.replace(/\/warrant$/, ""), copy] }).output();
+    await new Deno.Command("cp", { args: ["-rs", `${PROJECT}/dist`, copy] }).output();
     for (const [name, start] of [["warrant", ""], ["lib/main.js", ""], [`lib/${part}.js`, fault]]) {
       const code = Deno.readTextFileSync(`${copy}/${name}`);
       Deno.removeSync(`${copy}/${name}`);

@@ -6,7 +6,7 @@ import { commandNamed } from "./enter.ts";
 import { type CommandLine, FLAGS } from "./flags.ts";
 
 /** The steward is started only by Warrant itself. */
-const LISTED = (Object.keys(COMMANDS) as CommandName[]).filter((name) => name !== "steward");
+export const LISTED = (Object.keys(COMMANDS) as CommandName[]).filter((name) => name !== "steward");
 
 export function main({ words: [word] }: CommandLine): void {
   if (word === undefined) {

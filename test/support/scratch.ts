@@ -1,9 +1,9 @@
 // A scratch home, and Warrant run in it as a black box with an empty environment.
 import assert from "node:assert/strict";
 
-// Socket discovery must never find a real desktop, so no test runs outside the suite's namespaces.
+// Socket discovery must never find a real desktop, so only tests that look for none run outside the suite's namespaces.
 try {
-  Deno.statSync("/run/warrant-isolated");
+  if (!Deno.mainModule.endsWith("/portable_test.ts")) Deno.statSync("/run/warrant-isolated");
 } catch {
   throw new Error("Run tests through `deno task test [FILE]`, which isolates them.");
 }

@@ -24,6 +24,7 @@ await enter({
   logout: () => import("../logout.ts"),
   hub: () => import("../hub.ts"),
   policy: () => import("../policy.ts"),
+  completions: () => import("../completions.ts"),
   help: () => import("../help.ts"),
   version: () => import("../version.ts"),
   steward: () => import("../steward.ts"),
