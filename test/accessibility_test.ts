@@ -180,7 +180,7 @@ Deno.test("widgets of GTK applications", async (t) => {
 
 Deno.test("widgets of Chromium", async (t) => {
   await using scratch = new Scratch();
-  const { client, ref, click, fails } = await widgetsOn(scratch);
+  const { client, ref, launch, click, fails, written } = await widgetsOn(scratch);
   await client.ok("write_file", { path: "shop.html", content: PAGE });
   await client.ok("browser_open", { url: "file:///home/desktop/shop.html" });
   const apples = await ref({ role: "list item", text: "Apples" });
@@ -205,6 +205,14 @@ Deno.test("widgets of Chromium", async (t) => {
     await fails("fill_form", { fields: { phone: "1" }, submit: "Send" }, /any of: \w+ "Home phone", \w+ "Work phone"/);
     await fails("fill_form", { fields: { code: "abcdef" }, submit: "Send" }, /It holds "abc"/);
     await fails("fill_form", { fields: { nick: "a\nb" } }, /only one line/);
+  });
+
+  await t.step("a form behind the top window is left alone, though its label fits better", async () => {
+    await launch("zenity --entry --text='Your nick here' > nick");
+    await ref({ name: "Your nick here" });
+    await fails("fill_form", { fields: { notes: "x" } }, /There are: \w+ "Your nick here"\. .*give app/);
+    await client.ok("fill_form", { fields: { nick: 7 }, submit: "OK" });
+    assert.equal(await written("nick"), "7");
   });
 
   await t.step("every kind of field is filled, down to one out of view", async () => {

@@ -80,6 +80,18 @@ Deno.test("acting on the desktop", async (t) => {
     assert.deepEqual((await going).value, { gone: true, windows: [] });
   });
 
+  await t.step("a window that comes or goes after an action is told by the next, once", async () => {
+    await press("shift");
+    const other = await connect(s);
+    await other.output("setsid xterm -T Late >/dev/null 2>&1 &");
+    const { id } = await other.ok("wait_for_window", { match: "Late" });
+    assert.equal((await desktop.ok("key_combo", { keys: "shift" })).meanwhile.opened[0].id, id);
+    assert.equal((await desktop.ok("key_combo", { keys: "shift" })).meanwhile, undefined);
+    await other.ok("close_window", { id });
+    assert.deepEqual((await desktop.ok("wait", { ms: 1 })).meanwhile, { closed: [{ id, title: "Late" }] });
+    await other[Symbol.asyncDispose]();
+  });
+
   await t.step("a batch runs its actions in order, logs each, and brings the picture", async () => {
     await open("xterm -e sh -c 'cat > typed'");
     const { value, image } = await batch(typing("one"), action("key_combo", { keys: "Return" }), action("screenshot"));

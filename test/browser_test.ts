@@ -197,6 +197,19 @@ Deno.test("the browser", async (t) => {
     assert.match(await fails("goto", { url: "javascript:alert(1)" }), /not an http/);
   });
 
+  await t.step("empty cells keep their columns, and a form that is not sent says why", async () => {
+    const content = `<table><tr><th>Item<th>Owed<th>Paid<tr><td>Pear<td><td>3<tr><td> <td><td>5</table>
+      <form onsubmit="event.preventDefault(); this.elements[0].value = ''; this.append('Sent')">
+      <input type=email required aria-label=Mail><button>Send</button></form>`;
+    await desktop.ok("write_file", { path: "owed.html", content });
+    await ok("goto", { url: "~/owed.html" });
+    assert.equal(await ok("text", { selector: "table" }), "Item | Owed | Paid\nPear | | 3\n| | 5");
+    assert.match(await click("button"), /\nInvalid: input "Mail": Please fill out this field/);
+    assert.match(await type("input", "ana", { submit: true }), /\nInvalid: input "Mail": .*'@'/);
+    assert.doesNotMatch(await type("input", "ana@b.c", { submit: true }), /Invalid/);
+    assert.match(await ok("wait_for", { text: "sent" }), /is visible/);
+  });
+
   await t.step("says why a page did not load, and asks for no host of its own", async () => {
     assert.match(await goto("/absent"), /HTTP 404/);
     assert.match(await fails("goto", { url: "localhost:8001" }), /ERR_CONNECTION_REFUSED/);

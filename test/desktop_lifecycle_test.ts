@@ -83,3 +83,22 @@ Deno.test("it stops when unused, and a client, a viewer or a window each counts 
   Deno.writeTextFileSync(closeSignal, "");
   await eventually(async () => !(await status(s)).running);
 });
+
+Deno.test("a Worker outlives a warning that nobody reads, as when the desktop's launcher has gone", async () => {
+  await using s = new Scratch();
+  const worker = `import { serveJob } from "${import.meta.resolve("../src/base/worker_job.ts")}";
+    import process from "node:process";
+    serveJob(() => {});
+    addEventListener("error", () => setTimeout(() => postMessage("alive")));
+    process.emitWarning("unread");`;
+  const main = `await Deno.stdin.read(new Uint8Array(1));
+    new Worker("file://${s.file("worker.js", worker)}", { type: "module" }).onmessage = ({ data }) => {
+      console.log(data);
+      Deno.exit();
+    };`;
+  const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" };
+  const child = new Deno.Command(Deno.execPath(), { args: ["eval", main], ...pipes }).spawn();
+  await child.stderr.cancel();
+  await child.stdin.close();
+  assert.deepEqual([await child.stdout.text(), (await child.status).code], ["alive\n", 0]);
+});

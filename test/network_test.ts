@@ -9,7 +9,7 @@ import { proxyServer } from "../src/desktop/network/forwarding.ts";
 import { connect, joinAsPerson } from "./support/desktop.ts";
 import { eventually, exists, Scratch } from "./support/scratch.ts";
 
-const NAMES = "localhost site.test other.test yes.test no.test";
+const NAMES = "localhost site.test other.test yes.test no.test slow.test";
 const LARGE = randomBytes(8 << 20);
 const words = (text) => text.split(" ");
 const digest = (bytes) => createHash("sha256").update(bytes).digest("hex");
@@ -147,9 +147,16 @@ Deno.test("the desktop reaches what config allows, and every host is logged", as
 
 Deno.test("while a folder is shared, a host that is not listed needs a person's yes", async () => {
   await using s = new Scratch();
-  const { get, configure } = await setUp(s, { allowPrivate: ["site.test"] }, ["--read", s.folder("docs")]);
+  const { desktop, port, get, configure } = await setUp(s, { allowPrivate: ["site.test"] }, [
+    "--read",
+    s.folder("docs"),
+  ]);
   assert.match(await get("site.test"), /served$/);
   assert.match(await get("yes.test"), /403 A folder is shared and nobody.*desktop join.*network\.allow/);
+  // Through a tunnel, curl itself says only 403.
+  const { network } = await desktop.sh(`curl -s https://yes.test:${port}`);
+  assert.match(network, /^yes\.test: .*nobody was there.*warrant desktop join.*desktop\.network\.allow/);
+  assert.equal((await desktop.sh("true")).network, undefined);
 
   const person = await joinAsPerson(s);
   const other = await connect(s);
@@ -174,6 +181,16 @@ Deno.test("while a folder is shared, a host that is not listed needs a person's 
   assert.equal(person.stdout.match(/wants to reach/g).length, 2);
   configure({ allowPrivate: ["no.test"] });
   assert.match(await get("no.test"), /served$/);
+
+  // The load's own time runs out while the person thinks. It also starts the browser.
+  await desktop.ok("request_control");
+  const loading = desktop.call("browser_goto", { url: `http://slow.test:${port}`, timeout_ms: 1000 });
+  await person.prints("reach slow.test");
+  await other.ok("browser_open"); // Its turn comes once the load has been given up.
+  configure({ allowPrivate: ["slow.test"] });
+  await person.type("yes");
+  assert.match((await loading).text, /^Now at t1 .*slow\.test/);
+  assert.equal(await desktop.ok("browser_text"), "served");
 
   const abandoned = get("other.test");
   await person.prints("reach other.test");

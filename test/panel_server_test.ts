@@ -89,7 +89,7 @@ Deno.test("who may come in", async (t) => {
     // Only the way to the proxy, 127.0.0.1:3128.
     assert.equal(await desktop.output("awk 'FNR > 1 { print $2 }' /proc/net/tcp*"), "0100007F:0C38");
     const sockets = await desktop.output("find / \\( -path /proc -o -path /usr \\) -prune -o -type s -print; true");
-    const itsOwn = /^(\/tmp\/\.X11-unix\/(X0|s)|\/tmp\/\.accessibility\/bus|\/run\/warrant\/assets\/[dp])$/;
+    const itsOwn = /^(\/tmp\/\.X11-unix\/(X0|s)|\/tmp\/\.buses\/(session|accessibility)|\/run\/warrant\/assets\/[dp])$/;
     assert.deepEqual(sockets.split("\n").filter((path) => !itsOwn.test(path)), []);
     assert.equal(await desktop.output("cat /proc/*/{environ,cmdline} | grep -ac 'toke[n]='; true"), "0");
   });

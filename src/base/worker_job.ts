@@ -34,6 +34,11 @@ export function serveJob<Job>(work: (job: Job, monitor: Monitor) => unknown): vo
     },
   };
 
+  // Node's modules warn on stderr, and throw if its reader has left, as a background desktop's launcher has.
+  addEventListener("error", (event) => {
+    if (event.error?.code === "EPIPE" && event.error.syscall === "write") event.preventDefault();
+  });
+
   async function perform(job: Job): Promise<void> {
     try {
       scope.postMessage({ kind: "done", value: await work(job, monitor) });

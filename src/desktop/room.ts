@@ -17,6 +17,8 @@ export type PromptResult = { answer: string } | { reason: string };
 
 export class Room {
   readonly people = new Set<Person>();
+  /** Hosts that were refused with nobody here to ask, until a result has told of them. */
+  readonly unattendedHosts = new Set<string>();
   #holder?: Person | typeof AGENT;
   #agent = { connections: 0, joinedAt: 0 };
   #open?: { prompt: Prompt; settle(result: PromptResult): void };
@@ -112,6 +114,11 @@ export class Room {
     this.#promptClosed.ring();
     this.#show();
     return result ?? { reason: "nobody answered in time" };
+  }
+
+  /** Waits out the prompt about a host. False if there is none, or the wait was cancelled. */
+  async hostSettled(signal: AbortSignal): Promise<boolean> {
+    return this.#open?.prompt.kind === "host" && await this.#promptClosed.next(Infinity, signal);
   }
 
   /** An answer names its prompt, so a late yes cannot approve the next one. */

@@ -1,10 +1,10 @@
 // Filling a form by the labels that a person would read.
 import { reasonOf } from "../../base/failure.ts";
 import { type Call, ToolError } from "../tool.ts";
+import { plain, quoted } from "../words.ts";
 import { unlessRefused } from "./bus.ts";
-import { quoted } from "./lines.ts";
 import { Operating } from "./operating.ts";
-import { plain, type View } from "./view.ts";
+import type { View } from "./view.ts";
 import { FIELDS } from "./vocabulary.ts";
 import { flatten, labelOf, type Surface, takesText, type Widget } from "./widget.ts";
 
@@ -35,8 +35,8 @@ export async function fillForm(
 }
 
 class Form {
-  /** Once a field is found, the rest must be in its window. */
-  #window?: string;
+  /** The top one. A label that fits better in a window behind it belongs to another form. */
+  #window?: Widget;
   /** With what is scrolled out of view, which is slow to read on a long page. */
   #whole?: View;
 
@@ -66,25 +66,26 @@ class Form {
   /** Looks afresh each time, since one answer may bring up the next question. */
   async #find(isKind: (widget: Widget) => boolean, match: Match): Promise<Widget> {
     const { desktop: { accessibility }, signal } = this.call;
-    const only = ({ node, isPutAway }: Surface): boolean => this.#window ? node.id === this.#window : !isPutAway;
+    const only = ({ node, isPutAway }: Surface): boolean =>
+      this.#window ? node.id === this.#window.surface.node.id : !isPutAway;
     const look = (scrolled: boolean): Promise<View> => accessibility.look({ app: this.app, only, scrolled }, signal);
     const within = (view: View | undefined, exactly: boolean): Widget[] | undefined =>
       view?.windows.filter(({ surface }) => only(surface)).map((window) => match(window, exactly)).find(({ length }) =>
         length > 0
       );
     let view = await look(false);
+    this.#window ??= view.windows.find(({ surface, children }) => surface.window && children.length > 0);
     let found = within(view, true) ?? await stillThere(within(this.#whole, true));
     if (!found && view.walk.hasScrolled) view = this.#whole = await look(true);
     found ??= within(view, true) ?? within(view, false) ?? [];
     if (found.length === 1) return found[0]!;
     if (found.length > 1) throw new ToolError(`It could be any of: ${this.#list(found)}. Use one's ref.`);
-    throw new ToolError(
-      [`Nothing has that label. There are: ${this.#list(view.all.filter(isKind))}.`, ...view.gaps()].join(" "),
-    );
+    const others = this.#list(view.all.filter((widget) => only(widget.surface) && isKind(widget)));
+    const where = this.#window ? `That is ${quoted(this.#window.name, 60)}: for another window, give app.` : "";
+    throw new ToolError([`Nothing has that label. There are: ${others}.`, where, ...view.gaps()].join(" ").trim());
   }
 
   #operate(widget: Widget): Promise<Operating> {
-    this.#window = widget.surface.node.id;
     return Operating.on(this.call.desktop.accessibility.refs.of(widget), this.call);
   }
 

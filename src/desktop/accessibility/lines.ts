@@ -1,13 +1,10 @@
 // Widgets as a model reads them: one short line each.
 import { oneLine } from "../../base/text.ts";
+import { MAX_WORDS, quoted } from "../words.ts";
 import { centreOf } from "./areas.ts";
 import type { Refs } from "./refs.ts";
 import { FIELDS, SWITCHES } from "./vocabulary.ts";
 import { flatten, isDisabled, isOn, labelOf, takesText, type Widget } from "./widget.ts";
-
-const MAX_WORDS = 160;
-
-export const quoted = (text: string, limit = MAX_WORDS): string => JSON.stringify(oneLine(text, limit));
 
 /** Its role, words and states. */
 export function summaryOf(widget: Widget, limit = MAX_WORDS): string {

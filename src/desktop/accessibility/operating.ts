@@ -1,10 +1,10 @@
 // Clicking, focusing and setting widgets, each checked against what the widget then says.
 import { type Call, ToolError } from "../tool.ts";
+import { plain, quoted } from "../words.ts";
 import { Arranging } from "../x/arranging.ts";
 import { centreOf } from "./areas.ts";
-import { quoted, summaryOf } from "./lines.ts";
+import { summaryOf } from "./lines.ts";
 import { MAX_TEXT, wholeText } from "./reading.ts";
-import { plain } from "./view.ts";
 import { DIALOGS, MEASURES, SWITCHES } from "./vocabulary.ts";
 import { isDisabled, isOn, labelOf, takesText, type Widget } from "./widget.ts";
 

@@ -1,9 +1,9 @@
 // One look at the desktop's widgets, and what can be asked of it.
+import { plain, quoted } from "../words.ts";
 import type { Point } from "../x/mouse.ts";
 import type { Windows } from "../x/windows.ts";
 import { holds } from "./areas.ts";
 import { type Bus, Silent, unlessRefused } from "./bus.ts";
-import { quoted } from "./lines.ts";
 import { Node } from "./node.ts";
 import { type StackedWindow, stackOf, surfacesOf, windowAt } from "./surfaces.ts";
 import { tidy } from "./tidying.ts";
@@ -124,10 +124,6 @@ export class View {
       this.walk.isCut && "There was too much to read it all. Narrow with app, or scroll.",
     ].filter((note) => note !== false);
   }
-}
-
-export function plain(text: string): string {
-  return text.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
 }
 
 function includes(text: string, part: string | undefined): boolean {

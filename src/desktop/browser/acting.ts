@@ -3,11 +3,12 @@ import * as z from "zod";
 import { oneLine } from "../../base/text.ts";
 import { within } from "../../base/waiting.ts";
 import { ToolError } from "../tool.ts";
+import { quoted } from "../words.ts";
 import type { Browser } from "./browser.ts";
 import { PATIENCE_MS, unlessFleeting } from "./devtools.ts";
 import { DRAWN, SHOWN_TEXT } from "./in_page.ts";
 import { proxyReason, TUNNEL_FAILED } from "./proxy_reason.ts";
-import { Activity, describeDialog, Interrupted, quoted, type Tab } from "./tab.ts";
+import { Activity, describeDialog, Interrupted, type Tab } from "./tab.ts";
 import { describeTab, type Heading, type Tabs } from "./tabs.ts";
 import { Visit } from "./visit.ts";
 

@@ -5,6 +5,7 @@ import { ToolError } from "../tool.ts";
 import { unlessFleeting } from "./devtools.ts";
 import { factsOf, type Found } from "./finding.ts";
 import { AIM, COVER, DRAWN, IS_UNDER_POINTER, OUTWARD } from "./in_page.ts";
+import { tellingInvalid } from "./validity.ts";
 import type { Element, Visit } from "./visit.ts";
 
 /** For a cover to fade, or a moving element to come to rest. */
@@ -21,13 +22,15 @@ export async function click(visit: Visit, found: Found, times = 1): Promise<void
     throw new ToolError("To choose from a select box, call browser_type on it with the option's text.");
   }
   const point = await reach(visit, found);
-  visit.deed = `Clicked ${name}.`;
-  // All are sent at once, so that neither a dialog nor a cancellation can leave the button down.
-  const events = [1, 2].slice(0, times).flatMap((clickCount) =>
-    [{ type: "mousePressed", buttons: 1 }, { type: "mouseReleased" }]
-      .map((event) => visit.ask("Input.dispatchMouseEvent", { ...event, ...point, button: "left", clickCount }))
-  );
-  await Promise.all(events);
+  await tellingInvalid(element, () => {
+    visit.deed = `Clicked ${name}.`;
+    // All are sent at once, so that neither a dialog nor a cancellation can leave the button down.
+    const events = [1, 2].slice(0, times).flatMap((clickCount) =>
+      [{ type: "mousePressed", buttons: 1 }, { type: "mouseReleased" }]
+        .map((event) => visit.ask("Input.dispatchMouseEvent", { ...event, ...point, button: "left", clickCount }))
+    );
+    return Promise.all(events);
+  });
   if (!found.checked) return;
   const now = await within(REACH_MS, factsOf(element).catch(unlessFleeting));
   if (now) visit.deed += ` It is ${now.checked === "true" ? "" : "not "}checked.`;

@@ -1,8 +1,8 @@
 // Which nodes of a page can be acted on, and what to call them.
 import { oneLine } from "../../base/text.ts";
+import { quoted } from "../words.ts";
 import { descendants, fieldText, optionsOf, textOf } from "./lines.ts";
 import type { Page, PageNode } from "./snapshot.ts";
-import { quoted } from "./tab.ts";
 
 const MAX_OPTIONS = 15;
 const ROLES =

@@ -1,10 +1,10 @@
 // From a selector, which is CSS or a ref, to elements.
 import * as z from "zod";
 import { ToolError } from "../tool.ts";
+import { quoted } from "../words.ts";
 import { Refused } from "./devtools.ts";
 import { FACTS, MATCHES } from "./in_page.ts";
 import { refIn, type Refs } from "./refs.ts";
-import { quoted } from "./tab.ts";
 import type { Element, Visit } from "./visit.ts";
 
 const MAX_MATCHES = 100;

@@ -78,6 +78,20 @@ export const COVER = `function ({ x, y }) {
 /** In a page without a doctype, a bare \`:hover\` matches only links. */
 export const IS_UNDER_POINTER = `function () { return this.matches(":not(_):hover"); }`;
 
+/** Until COMPLAINTS is asked, notes each field of the element's form that the browser finds invalid. */
+export const HEAR_COMPLAINTS = `function () {
+  ${DESCRIBE}
+  const form = this.form ?? this.closest("button")?.form;
+  if (!form) return false;
+  const [root, heard] = [form.getRootNode(), new Set()];
+  const note = ({ target }) => target.form === form && heard.add(describe(target) + ": " + target.validationMessage);
+  root.addEventListener("invalid", note, true);
+  this.complaints = () => (root.removeEventListener("invalid", note, true), [...heard].slice(0, 10));
+  return true;
+}`;
+
+export const COMPLAINTS = `function () { return this.complaints(); }`;
+
 /** Gives whether it has the focus, with all that it holds selected. */
 export const TAKE_FOCUS = `function () {
   let host = this;

@@ -21,19 +21,28 @@ export function linesOf(root: PageNode, { keeps, omits, mark }: Style = {}): Pie
   const lines: Piece[][] = [[]];
   let waitingMark = "";
   let gap = "";
+  let emptyCells = 0;
 
   function endLine(): void {
     if (lines.at(-1)!.length > 0) lines.push([]);
     gap = "";
+    emptyCells = 0;
+  }
+
+  /** An empty cell keeps its place, or the values after it would fall under the wrong heading. */
+  function startCell(): void {
+    if (gap === " | " || lines.at(-1)!.length === 0) emptyCells++;
+    gap = " | ";
   }
 
   function add(piece: Piece): void {
     const line = lines.at(-1)!;
-    for (const part of [line.length > 0 ? gap : "", waitingMark, piece]) {
+    for (const part of [line.length > 0 ? gap : "", "| ".repeat(emptyCells), waitingMark, piece]) {
       if (typeof part === "string" && typeof line.at(-1) === "string") line[line.length - 1] += part;
       else if (part) line.push(part);
     }
     gap = waitingMark = "";
+    emptyCells = 0;
   }
 
   function addText({ value, keepsLines, keepsSpace }: PageNode): void {
@@ -62,7 +71,7 @@ export function linesOf(root: PageNode, { keeps, omits, mark }: Style = {}): Pie
     // The blocks in a plain cell stay on their row's line.
     const breakLine = (): unknown => isInRow && !display.startsWith("table") ? gap ||= " " : endLine();
     if (isBlock && node.display) breakLine();
-    if (isCell) gap = " | ";
+    if (isCell && node.parent?.children.find((child) => child.display === display) !== node) startCell();
     const itsMark = isShown && mark?.(node);
     if (itsMark) waitingMark += itsMark;
     const kept = keeps?.(node);

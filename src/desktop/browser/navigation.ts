@@ -1,8 +1,10 @@
 // Takes a tab to an address, or through its history.
 import * as z from "zod";
+import { INSIDE } from "../layout.ts";
 import { ToolError } from "../tool.ts";
+import { quoted } from "../words.ts";
 import { Unanswered, unlessFleeting } from "./devtools.ts";
-import { quoted, type Tab } from "./tab.ts";
+import type { Tab } from "./tab.ts";
 import type { Tabs } from "./tabs.ts";
 import { Visit } from "./visit.ts";
 
@@ -15,7 +17,7 @@ const History = z.object({ currentIndex: z.number(), entries: z.array(z.object({
 
 /** As an address bar would take it. */
 export function addressOf(given: string): string {
-  const text = given.trim();
+  const text = given.trim().replace(/^~(?=\/)/, INSIDE.home);
   const isLocal = /^(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(text);
   const hasScheme = /^[a-z][a-z\d+-]*:(?!\d+(\/|$))/i.test(text);
   const url = URL.parse(hasScheme ? text : `${text.startsWith("/") ? "file" : isLocal ? "http" : "https"}://${text}`);

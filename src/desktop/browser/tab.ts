@@ -1,6 +1,7 @@
 // What is known of one tab from its events.
 import { oneLine } from "../../base/text.ts";
 import { ToolError } from "../tool.ts";
+import { quoted } from "../words.ts";
 
 /** A dialog opened or the tab closed. After a click that is news, and before it a failure. */
 export class Interrupted extends ToolError {}
@@ -64,8 +65,4 @@ export class Tab {
 export function describeDialog({ type, message }: Dialog): string {
   const words = type === "beforeunload" ? "Leave this page? Changes may be lost." : message;
   return `A dialog is open (${oneLine(type, 20)}): ${quoted(words, 1000)}. Answer it with browser_dialog.`;
-}
-
-export function quoted(text: string, limit = 100): string {
-  return JSON.stringify(oneLine(text, limit));
 }

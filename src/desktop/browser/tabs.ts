@@ -3,9 +3,10 @@ import * as z from "zod";
 import { oneLine } from "../../base/text.ts";
 import { Bell } from "../../base/waiting.ts";
 import { ToolError } from "../tool.ts";
+import { quoted } from "../words.ts";
 import { type DevTools, PATIENCE_MS } from "./devtools.ts";
 import { followPages } from "./page_events.ts";
-import { quoted, Tab } from "./tab.ts";
+import { Tab } from "./tab.ts";
 import { Visit } from "./visit.ts";
 
 const GLANCE_MS = 500;

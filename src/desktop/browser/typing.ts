@@ -1,10 +1,11 @@
 // Fills a field, and reads back what it then holds.
 import * as z from "zod";
 import { ToolError } from "../tool.ts";
+import { quoted } from "../words.ts";
 import { checkEnabled } from "./clicking.ts";
 import type { Found } from "./finding.ts";
 import { CHOOSE, PREFILL, SET_VALUE, TAKE_FOCUS, VALUE } from "./in_page.ts";
-import { quoted } from "./tab.ts";
+import { tellingInvalid } from "./validity.ts";
 import type { Visit } from "./visit.ts";
 
 const ONE_LINE = ["text", "search", "email", "url", "tel", "number", "password"];
@@ -34,8 +35,10 @@ export async function type(visit: Visit, found: Found, text: string, submits = f
     visit.deed = `${name} now holds the ${[...text].length} characters given.`;
   }
   if (!submits) return;
-  visit.deed += " Pressed Enter.";
-  await press(visit, ENTER);
+  await tellingInvalid(element, () => {
+    visit.deed += " Pressed Enter.";
+    return press(visit, ENTER);
+  });
 }
 
 async function enter(visit: Visit, { element, name, kind }: Found, text: string): Promise<void> {

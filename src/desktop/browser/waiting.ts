@@ -2,13 +2,13 @@
 import * as z from "zod";
 import { sleep, within } from "../../base/waiting.ts";
 import { ToolError } from "../tool.ts";
+import { plain, quoted } from "../words.ts";
 import { unlessFleeting } from "./devtools.ts";
 import { findAll, notFound } from "./finding.ts";
 import { NEXT_CHANGE } from "./in_page.ts";
 import { textOf } from "./lines.ts";
 import { refIn, type Refs } from "./refs.ts";
 import { nodeIn, snapshot } from "./snapshot.ts";
-import { quoted } from "./tab.ts";
 import type { Visit } from "./visit.ts";
 
 /** Some changes announce nothing: those in a closed shadow tree, or that come of a style sheet alone. */
@@ -31,7 +31,6 @@ export async function waitFor(
   { selector, state, text, timeout_ms }: Wanted,
 ): Promise<string> {
   const subject = quoted(selector) + (text ? ` with the text ${quoted(text)}` : "");
-  const plain = (words: string): string => words.replace(/\s+/g, " ").toLowerCase();
 
   async function look(): Promise<string | undefined> {
     const all = await findAll(visit, refs, selector);

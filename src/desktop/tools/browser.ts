@@ -38,6 +38,20 @@ function actOn(selector: string, call: Call, perform: (visit: Visit, found: Foun
   });
 }
 
+function load(destination: string, ms: number, { desktop: { browser }, signal }: Call): Promise<string> {
+  return act(browser, signal, {
+    loadMs: ms,
+    choose: async (tabs) => revive(tabs, await tabs.current(signal), signal),
+    perform: (visit) => go(visit, destination, ms),
+  });
+}
+
+/** A person may take longer over a host than a load waits. A step through the history is never taken twice. */
+async function loadOnceAnswered(error: unknown, address: string | undefined, ms: number, call: Call): Promise<string> {
+  if (!address || !URL.canParse(address) || !await call.room.hostSettled(call.signal)) throw error;
+  return await load(address, ms, call);
+}
+
 export const BROWSER_TOOLS: DesktopTool[] = [
   tool({
     name: "browser_open",
@@ -45,7 +59,8 @@ export const BROWSER_TOOLS: DesktopTool[] = [
     needs,
     description: "Starts the web browser, or brings it to the front. With a url, opens that page in a new tab.",
     input: { url: z.string().max(100_000).optional() },
-    async run({ url }, { desktop: { browser }, signal }): Promise<string> {
+    async run({ url }, call): Promise<string> {
+      const { desktop: { browser }, signal } = call;
       const address = url && addressOf(url);
       await browser.start(signal);
       return await act(browser, signal, {
@@ -56,7 +71,7 @@ export const BROWSER_TOOLS: DesktopTool[] = [
           return address && !isBlank ? await tabs.create("about:blank", signal) : tab;
         },
         perform: address ? (visit) => go(visit, address, LOAD_MS) : undefined,
-      });
+      }).catch((error) => loadOnceAnswered(error, address, LOAD_MS, call));
     },
   }),
   tool({
@@ -65,13 +80,11 @@ export const BROWSER_TOOLS: DesktopTool[] = [
     needs,
     description: "Loads a web page in the browser's current tab, and waits for it.",
     input: { url: url.describe("An address, or back, forward or reload"), timeout_ms: timeout(LOAD_MS) },
-    run({ url, timeout_ms }, { desktop: { browser }, signal }): Promise<string> {
+    async run({ url, timeout_ms }, call): Promise<string> {
       const destination = destinationOf(url);
-      return act(browser, signal, {
-        loadMs: timeout_ms,
-        choose: async (tabs) => revive(tabs, await tabs.current(signal), signal),
-        perform: (visit) => go(visit, destination, timeout_ms),
-      });
+      await call.desktop.browser.start(call.signal);
+      return await load(destination, timeout_ms, call)
+        .catch((error) => loadOnceAnswered(error, destination, timeout_ms, call));
     },
   }),
   tool({
@@ -178,7 +191,7 @@ export const BROWSER_TOOLS: DesktopTool[] = [
     needs,
     description: "Waits until an element of the web page appears, shows some text, or is gone.",
     input: {
-      selector,
+      selector: selector.default("body"),
       state: z.enum(["visible", "present", "gone"]).default("visible"),
       text: z.string().max(2000).optional(),
       timeout_ms: timeout(15_000),

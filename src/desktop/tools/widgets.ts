@@ -173,14 +173,14 @@ export const WIDGET_TOOLS: DesktopTool[] = [
     nature: INJECTS,
     needs: "accessibility",
     description:
-      "Fills the fields of a dialog or page by their labels, then presses a button if all went well. A check box takes true or false, a choice its option's name.",
+      "Fills the fields of the top dialog or page by their labels, then presses a button if all went well. A check box takes true or false, a choice its option's name.",
     input: {
-      fields: z.record(z.string(), value).describe("Label to value"),
+      fields: z.record(z.string(), z.union([value, z.number(), z.boolean()])).describe("Label to value"),
       submit: words.optional().describe("The button to press"),
       app,
     },
     run({ fields, submit, app }, call): Promise<string> {
-      const entries = Object.entries(fields);
+      const entries = Object.entries(fields).map(([label, held]): [string, string] => [label, String(held)]);
       if (entries.length > 0 && entries.length <= MAX_FIELDS) return fillForm(entries, submit, app, call);
       throw new ToolError(`Give from 1 to ${MAX_FIELDS} fields.`, "bad_arguments");
     },
