@@ -37,6 +37,11 @@ Deno.test("the tarball needs only Deno, holds the licences, and does the main jo
   await p.warrant([Deno.execPath(), deno], { program: "cp", wrap: [] });
   p.program("node", "echo Node would slow every start >&2; exit 1");
   assert.equal(await p.doMainJob(), `${folder}/dist/warrant`);
+
+  const touch = (name) =>
+    p.warrant(["exec", "--allow", "shell", "--yes", "--root", folder, "--", "touch", `${folder}/${name}`]);
+  assert.equal((await touch("README.md")).code, 0);
+  for (const name of [bin.warrant, "dist/lib/main.js"]) assert.match((await touch(name)).stdout, /Read-only/);
 });
 
 Deno.test("the container's command and variables wait for a desktop, and then answer its chat", async () => {

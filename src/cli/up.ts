@@ -3,7 +3,7 @@ import type { Compartment } from "../base/compartment.ts";
 import { homePath, variables } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print } from "../base/output.ts";
-import { selfArgv } from "../base/self.ts";
+import { ownProgram } from "../base/self.ts";
 import { onStopSignal } from "../base/waiting.ts";
 import { storedPairing } from "../controller/pairing.ts";
 import { isSameOrigin, serverAt } from "../controller/server.ts";
@@ -47,7 +47,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
 
 function printService(home: string, flags: string[]): void {
   const env = { WARRANT_HOME: home, ...variables(["PATH", "LANG"]) };
-  const service = { argv: [...selfArgv(), "up", ...flags], env, logPath: `${home}/controller.log` };
+  const service = { argv: [ownProgram(), "up", ...flags], env, logPath: `${home}/controller.log` };
   const isDarwin = Deno.build.os === "darwin";
   print(isDarwin ? launchdPlist(service) : systemdUnit(service));
   narrate(t(isDarwin ? "up.installLaunchd" : "up.installSystemd"));

@@ -3,7 +3,7 @@ import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { failure } from "../base/failure.ts";
 import { parentOf } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
-import { programPaths } from "../base/self.ts";
+import { ownFiles, programPaths } from "../base/self.ts";
 import { proveSandbox } from "../guard/canary.ts";
 import { explainingRefusal, rootRules } from "../guard/root_rules.ts";
 import { kindOf } from "../guard/roots.ts";
@@ -59,14 +59,13 @@ export function prepareEnclosure(layout: Layout, warrantHome: string, { roots, r
     if (name.includes("/")) makePrivateFolder(parentOf(`${layout.assets}/${name}`));
     Deno.writeTextFileSync(`${layout.assets}/${name}`, text, { mode: 0o600 });
   }
-  const program = programPaths();
   const supplies = [
     { from: layout.home, to: INSIDE.home, isWritable: true },
     { from: layout.sharedSockets, to: INSIDE.sockets, isWritable: true },
     { from: layout.assets, to: INSIDE.assets },
     ...Object.keys(ETC).map((name) => ({ from: `${layout.assets}/${name}`, to: `/etc/${name}` })),
-    ...program.map((from, index) => ({ from, to: INSIDE.program[index]! })),
+    ...programPaths().map((from, index) => ({ from, to: INSIDE.program[index]! })),
   ];
-  const profile = { roots, reads, program, supplies, cover: `${layout.assets}/cover`, cwd: INSIDE.home };
+  const profile = { roots, reads, program: ownFiles(), supplies, cover: `${layout.assets}/cover`, cwd: INSIDE.home };
   return explainingRefusal(() => planSandbox(profile, rootRules(warrantHome)));
 }

@@ -3,7 +3,7 @@ import policy from "../../policy/sandbox.json" with { type: "json" };
 import { allNamesIn, infoOf, lastNameOf, parentOf } from "../base/files.ts";
 import { variable, variables } from "../base/home.ts";
 import type { Refusal } from "../base/machine_protocol.ts";
-import { programPaths } from "../base/self.ts";
+import { ownFiles } from "../base/self.ts";
 import { BETWEEN_GIT_NAMES, nameOf } from "./denials.ts";
 import { attributesOver, harmlessConfig, settingsText, userSettings, usesFilters } from "./git_view.ts";
 import { fromFolder, refusal } from "./path_verdict.ts";
@@ -145,7 +145,7 @@ function rootMounts(permit: Permit, roots: string[], found: Survey): Mount[] {
       ? []
       : found.gitFolders.map((folder) => ({ path: `${folder}/objects`, isFolder: true })),
   ].filter(({ path }) => kindOf(path)?.isSymlink === false && !empty.includes(path));
-  const shares = { roots: isWritable ? roots : [], reads: isWritable ? [] : roots, program: programPaths() };
+  const shares = { roots: isWritable ? roots : [], reads: isWritable ? [] : roots, program: ownFiles() };
   const mounts = shareMounts(shares, { ...found, hidden, readOnly }).map(([path, access]): Mount => ({ path, access }));
   const shown = found.gitFolders.filter((folder) => !hidden.some(({ path }) => isWithin(folder, path)));
   return [

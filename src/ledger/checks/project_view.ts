@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { failure } from "../../base/failure.ts";
 import { parentOf } from "../../base/files.ts";
-import { programPaths } from "../../base/self.ts";
+import { ownFiles } from "../../base/self.ts";
 import { gitMounts, type Mount } from "../../guard/enclosure.ts";
 import { settingsText } from "../../guard/git_view.ts";
 import { holdsPrivate } from "../../guard/programs.ts";
@@ -52,7 +52,7 @@ export function folderMounts(top: string, readable: string[], rules: RootRules, 
   const reads = history && !isWithin(history, top) ? [history] : [];
   const found = explainingRefusal(() => new Surveyor({ ...rules, isCredential }, false).survey([top, ...reads]));
   const readOnly = [...found.readOnly, ...found.gitFolders];
-  const shared = shareMounts({ roots: [top], reads, program: programPaths() }, { ...found, readOnly });
+  const shared = shareMounts({ roots: [top], reads, program: ownFiles() }, { ...found, readOnly });
   const gitFolders = found.gitFolders.filter((folder) => !found.hidden.some(({ path }) => isWithin(folder, path)));
   return [
     ...shared.map(([path, access]): Mount => ({ path, access })),

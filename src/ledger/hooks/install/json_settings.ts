@@ -3,12 +3,13 @@ import { applyEdits, modify } from "jsonc-parser";
 import * as z from "zod/mini";
 import { failure } from "../../../base/failure.ts";
 import { lastNameOf } from "../../../base/files.ts";
+import { ownProgram } from "../../../base/self.ts";
 import { parseShape } from "../../../base/shape.ts";
 import { parseUserJson } from "../../../base/user_json.ts";
 import type { Host } from "../event.ts";
 import { shellWord } from "../incoming.ts";
 import { HOOKS } from "../rules.ts";
-import { ownProgram, ownServer, Server, type SettingsFile } from "./settings_file.ts";
+import { ownServer, Server, type SettingsFile } from "./settings_file.ts";
 
 const Handler = z.looseObject({ command: z.optional(z.unknown()) });
 const Groups = z.array(z.looseObject({ hooks: z.optional(z.array(Handler)) }));

@@ -1,7 +1,5 @@
 import * as z from "zod/mini";
 import { failure, unlessMissing } from "../../../base/failure.ts";
-import { parentOf } from "../../../base/files.ts";
-import { programPaths } from "../../../base/self.ts";
 import { readUserFile } from "../../../base/user_file.ts";
 import { HOOKS } from "../rules.ts";
 
@@ -13,12 +11,6 @@ export interface SettingsFile {
 
 export const Server = z.looseObject({ command: z.optional(z.string()), args: z.optional(z.array(z.string())) });
 export type Server = z.infer<typeof Server>;
-
-/** The launcher, whose command line stays the same across upgrades. Codex asks for trust again when it changes. */
-export function ownProgram(): string {
-  const [executable, bundle] = programPaths();
-  return bundle ? `${parentOf(bundle)}/warrant` : executable!;
-}
 
 export function readSettings(path: string): SettingsFile {
   const exists = unlessMissing(() => Deno.lstatSync(path));
