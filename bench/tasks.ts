@@ -1,4 +1,4 @@
-// Real tasks on the built-in desktop, worked by a model or by their reference scripts. See docs/tasks.md.
+// Real tasks on the built-in desktop, worked by a model or by their reference scripts. See docs/reference/tasks.md.
 import { parseArgs } from "node:util";
 import { onStopSignal } from "../src/base/waiting.ts";
 import { type Attempt, attempt } from "./tasks/attempt.ts";

@@ -157,7 +157,7 @@ Deno.test("a receipt is refused when changed, signed by another, or short of the
 Deno.test("the manual's recipe carries a receipt to CI, for two signers in turn", async () => {
   await using p = new LedgerProject();
   const { id, key } = await signedOff(p);
-  const manual = Deno.readTextFileSync(`${PROJECT}/docs/receipts.md`).split("## In CI")[1];
+  const manual = Deno.readTextFileSync(`${PROJECT}/docs/reference/receipts.md`).split("## In CI")[1];
   const [send, check] = [...manual.matchAll(/```sh\n([^`]+)```/g)].map(([, recipe]) => recipe);
   const origin = `${p.dir}/origin.git`;
   p.git("clone", "--bare", p.root, origin);
@@ -282,7 +282,7 @@ Deno.test("evidence goes stale when its receipt expires", async () => {
 
 Deno.test("the manual's OpenSSL recipe signs a verdict", async () => {
   await using s = new Scratch();
-  const [, recipe] = /```sh\n(type=[^`]+)```/.exec(Deno.readTextFileSync(`${PROJECT}/docs/receipts.md`));
+  const [, recipe] = /```sh\n(type=[^`]+)```/.exec(Deno.readTextFileSync(`${PROJECT}/docs/reference/receipts.md`));
   const keys =
     "openssl genpkey -algorithm ed25519 -out private.pem; openssl pkey -in private.pem -pubout -out public.pem";
   for (const [said, code] of [["supported", 0], ["refuted", 1]]) {
