@@ -226,7 +226,7 @@ Deno.test("wrong usage and a store that cannot be read are explained", async () 
     assert.equal(result.code, code);
   }
   inStore(s, "PRAGMA user_version = 2");
-  assert.match((await s.warrant(["hub", "machines"])).stderr, /newer Warrant/);
+  assert.match((await s.warrant(["hub", "machines"])).stderr, /format 2.*Upgrade/);
   s.file("user/.warrant/hub.db", "not a database ".repeat(99));
   assert.match((await s.warrant(["hub", "machines"])).stderr, /hub\.db cannot be used/);
 });

@@ -2,6 +2,7 @@
 import { replaceFile } from "../base/durable.ts";
 import { asFailure, failure } from "../base/failure.ts";
 import { infoOf, namesIn } from "../base/files.ts";
+import { refuseNewerFile } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { byteLength } from "../base/text.ts";
 import { readUserFile } from "../base/user_file.ts";
@@ -28,6 +29,7 @@ export function readMemories(home: string): { memories: Memory[]; problems: stri
     const path = `${memoryFolder(home)}/${name}`;
     try {
       if (!infoOf(path)?.isFile) throw failure("memory.notFile", { path });
+      refuseNewerFile(path);
       const text = readUserFile(path, MAX_BYTES.each).replaceAll("\r\n", "\n").trim();
       if (bytes + byteLength(text) > MAX_BYTES.all) throw failure("memory.full", { path, limit: MAX_BYTES.all });
       bytes += byteLength(text);

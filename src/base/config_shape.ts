@@ -4,7 +4,7 @@ import { t } from "./language.ts";
 import { LEVELS, TOOL_PATTERN } from "./narrowing.ts";
 import { Secret } from "./secret.ts";
 import { isRecord } from "./shape.ts";
-import { readUserJson } from "./user_json.ts";
+import { readStoredJson } from "./user_json.ts";
 
 export const MAX_CONFIG_BYTES = 1 << 20;
 
@@ -54,7 +54,7 @@ export type Config = z.infer<typeof ConfigShape>;
 export type NetworkRules = z.infer<typeof NetworkRules>;
 
 export function parseConfig(path: string): Config {
-  return readUserJson(path, ConfigShape, MAX_CONFIG_BYTES, (value) => withoutBlanks(value ?? {}));
+  return readStoredJson(path, ConfigShape, MAX_CONFIG_BYTES, (value) => withoutBlanks(value ?? {}));
 }
 
 /** Programs that write this file leave `""` or `null` where a person would leave nothing. A variable may be empty. */

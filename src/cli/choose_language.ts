@@ -15,7 +15,7 @@ export function chosenByFlag(): boolean {
 
 /** Takes `pt`, `pt-BR` and `pt_BR.UTF-8` alike. */
 export function findLanguage(given: string): string | undefined {
-  return [given, given.toLowerCase().split(/[-_.]/)[0]!].find((name) => LANGUAGES.includes(name));
+  return [given, given.trim().toLowerCase().split(/[-_.]/)[0]!].find((name) => LANGUAGES.includes(name));
 }
 
 export function languageNamed(given: string): string {

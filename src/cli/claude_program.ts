@@ -91,7 +91,7 @@ export function claudeProgram(compartment: Compartment, model: string): { reques
       client_composed: true,
     };
     new Blob([JSON.stringify(line), "\n"]).stream().pipeTo(child.stdin).catch(() => {});
-    processes.set(lastId, { child, output: child.stdout.getReader(), complaint: child.stderr.text() });
+    processes.set(lastId, { child, output: child.stdout.getReader(), complaint: startOf(child.stderr) });
     return lastId;
   }
 
@@ -115,4 +115,12 @@ export function claudeProgram(compartment: Compartment, model: string): { reques
       Deno.removeSync(cwd, { recursive: true });
     },
   };
+}
+
+/** The rest is read and dropped, so that the program never waits on it. */
+async function startOf(stream: ReadableStream<Uint8Array>): Promise<string> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for await (const chunk of stream) if (text.length < 65_536) text += decoder.decode(chunk, { stream: true });
+  return text;
 }

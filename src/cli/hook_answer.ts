@@ -24,7 +24,10 @@ export async function answerHook(host: Host, proverOf: ProverOf): Promise<number
     event = eventOf(host, json);
   } catch (error) {
     // A parser's message may quote the input.
-    const problem = t("hook.badEvent", { problem: error instanceof SyntaxError ? "JSON" : reasonOf(error) });
+    const limit = HOOKS.limits.inputBytes;
+    const problem = json.length > limit
+      ? t("file.tooLarge", { path: "stdin", limit })
+      : t("hook.badEvent", { problem: error instanceof SyntaxError ? "JSON" : reasonOf(error) });
     if (mayBeBeforeTool(json)) return say("before_tool", refusalFor(problem));
     narrate(problem, "red");
     return EXIT.failed;

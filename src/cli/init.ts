@@ -1,5 +1,6 @@
 // `warrant init`: the operator's token, the signing key, and the project's checks, pinned once they are approved.
 import { asFailure, EXIT } from "../base/failure.ts";
+import { NewerFormat } from "../base/format.ts";
 import { homePath, makePrivateFolder } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print, printJson } from "../base/output.ts";
@@ -65,6 +66,7 @@ function soundPin(project: Project): ProjectPolicy | undefined {
   try {
     return pinnedPolicy(project);
   } catch (error) {
+    if (error instanceof NewerFormat) throw error;
     narrate(asFailure(error).message, "yellow");
   }
 }

@@ -1,6 +1,7 @@
 import { keepMemory, memoryFolder, readMemories } from "../agent/memory.ts";
 import { failure } from "../base/failure.ts";
 import { namesIn } from "../base/files.ts";
+import { refuseNewerFile } from "../base/format.ts";
 import { homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print, printJson, table } from "../base/output.ts";
@@ -22,6 +23,7 @@ export async function main(line: CommandLine): Promise<void> {
 
   const name = namesIn(memoryFolder(home)).find((name) => name === argument || name === `${argument}.md`);
   if (!name) throw failure("memory.noSuch", { name: argument });
+  refuseNewerFile(`${memoryFolder(home)}/${name}`);
   Deno.removeSync(`${memoryFolder(home)}/${name}`);
   narrate(t("memory.removed", { name }));
 }

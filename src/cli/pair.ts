@@ -1,6 +1,7 @@
 // `warrant pair`. Nothing is stored until the server has approved, so a pairing that fails leaves the last one whole.
 import type { Compartment } from "../base/compartment.ts";
 import { type Edit, updateConfig } from "../base/config_update.ts";
+import { refuseNewerFile } from "../base/format.ts";
 import { absolute, homePath, makePrivateFolder, variable } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print } from "../base/output.ts";
@@ -12,7 +13,7 @@ import { Approval, PairingCode, type PairJob } from "../controller/link_messages
 import { PLATFORM } from "../controller/probe.ts";
 import { isSameOrigin, type Server, serverAt, startLink } from "../controller/server.ts";
 import type { ControllerSettings } from "../controller/settings.ts";
-import { removeToken, writeToken } from "../controller/token.ts";
+import { removeToken, tokenPath, writeToken } from "../controller/token.ts";
 import type { Confirm } from "../guard/guard.ts";
 import { isWithin, realPathOf } from "../guard/roots.ts";
 import { type CommandLine, usageError } from "./flags.ts";
@@ -32,6 +33,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
     home,
     implied,
   );
+  refuseNewerFile(tokenPath(home));
   makePrivateFolder(home);
 
   const name = stored.machineName ?? Deno.hostname();

@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { failure } from "../base/failure.ts";
 import { namesIn } from "../base/files.ts";
+import { inOurFormat } from "../base/format.ts";
 import { homePath } from "../base/home.ts";
 import { parseShape } from "../base/shape.ts";
 import { readUserFile } from "../base/user_file.ts";
@@ -31,7 +32,7 @@ export function loadTheme(name: string): Theme {
     base: z.optional(z.enum(["dark", "light"])),
     ...Object.fromEntries(Object.keys(BUILT_IN_THEMES.dark).map((role) => [role, colour])),
   });
-  const given = parseUserJson(readUserFile(path, LARGEST_FILE), path);
+  const given = inOurFormat(path, parseUserJson(readUserFile(path, LARGEST_FILE), path));
   const { base = "dark", ...colours } = parseShape(
     shape,
     given,

@@ -2,17 +2,18 @@
 import * as z from "zod/mini";
 import { replaceFile } from "../base/durable.ts";
 import { infoOf } from "../base/files.ts";
-import { readUserJson } from "../base/user_json.ts";
+import { versionedJson } from "../base/format.ts";
+import { readStoredJson } from "../base/user_json.ts";
 
 const MAX_BYTES = 16 << 20;
-const TitleFile = z.object({ version: z.literal(1), titles: z.record(z.string(), z.string()) });
+const TitleFile = z.object({ titles: z.record(z.string(), z.string()) });
 
 export type Titles = Record<number, string | undefined>;
 
 const titlesPath = (home: string): string => `${home}/titles.json`;
 
 export function readTitles(home: string): Titles {
-  return infoOf(titlesPath(home)) ? readUserJson(titlesPath(home), TitleFile, MAX_BYTES).titles : {};
+  return infoOf(titlesPath(home)) ? readStoredJson(titlesPath(home), TitleFile, MAX_BYTES).titles : {};
 }
 
 /** An undefined title is removed. */
@@ -20,7 +21,7 @@ export async function changeTitles(home: string, changes: Titles): Promise<void>
   using lock = Deno.openSync(`${home}/titles.lock`, { write: true, create: true, mode: 0o600 });
   await lock.lock(true);
   const titles = { ...readTitles(home), ...changes };
-  replaceFile(titlesPath(home), `${JSON.stringify({ version: 1, titles }, null, 2)}\n`);
+  replaceFile(titlesPath(home), `${versionedJson({ titles }, 2)}\n`);
 }
 
 export async function dropTitles(home: string, runs: number[]): Promise<void> {

@@ -1,6 +1,7 @@
 // The token that proves this machine to its server.
 import { replaceFile } from "../base/durable.ts";
 import { failure, unlessMissing } from "../base/failure.ts";
+import { refuseNewerFile } from "../base/format.ts";
 import { Secret } from "../base/secret.ts";
 import { readUserFile } from "../base/user_file.ts";
 import { Printable } from "./link_messages.ts";
@@ -14,6 +15,7 @@ export function readToken(home: string): Secret | undefined {
   const path = tokenPath(home);
   const info = unlessMissing(() => Deno.statSync(path));
   if (info && info.mode! & 0o066) throw failure("token.exposed", { path });
+  refuseNewerFile(path);
   return info && tokenIn(path);
 }
 
@@ -29,5 +31,6 @@ export function writeToken(home: string, token: Secret): void {
 
 /** Whether there was one. */
 export function removeToken(home: string): boolean {
+  refuseNewerFile(tokenPath(home));
   return unlessMissing(() => Deno.removeSync(tokenPath(home)) ?? true) ?? false;
 }

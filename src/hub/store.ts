@@ -1,13 +1,13 @@
 // Who asked to pair, and who is paired. The hub and the commands that manage it share this file.
-import { DatabaseSync, type SQLInputValue } from "node:sqlite";
+import type { DatabaseSync, SQLInputValue } from "node:sqlite";
 import { Failure, failure, reasonOf } from "../base/failure.ts";
+import { FORMAT_VERSION } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import type { MachineListing } from "../base/machine_protocol.ts";
 import { sha256 } from "../trail/objects.ts";
-import { atomically } from "../trail/store.ts";
+import { atomically, openDatabase } from "../trail/store.ts";
 import type { Applicant, Scope } from "./shapes.ts";
 
-const FORMAT_VERSION = 1;
 const SCHEMA = `
   CREATE TABLE pairings (
     id TEXT PRIMARY KEY, code TEXT NOT NULL UNIQUE, secret_hash TEXT NOT NULL, address TEXT NOT NULL,
@@ -61,11 +61,10 @@ export class HubStore {
     makePrivateFolder(home);
     try {
       Deno.openSync(path, { write: true, create: true, mode: 0o600 }).close();
-      this.#database = new DatabaseSync(path, { timeout: 10_000 });
+      this.#database = openDatabase(path, false).database;
       this.#database.exec("PRAGMA journal_mode = WAL");
       atomically(this.#database, () => {
         const version = this.#row<{ user_version: number }>("PRAGMA user_version")!.user_version;
-        if (version > FORMAT_VERSION) throw failure("hub.storeNewer", { path });
         if (version === 0) this.#database.exec(SCHEMA);
       });
     } catch (error) {

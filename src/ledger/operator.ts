@@ -1,6 +1,7 @@
 // Operator status, which comes from one private file and from nothing else.
 import { replaceFile } from "../base/durable.ts";
 import { failure } from "../base/failure.ts";
+import { refuseNewerFile } from "../base/format.ts";
 import { readUserFile } from "../base/user_file.ts";
 import { kindOf } from "../guard/roots.ts";
 
@@ -17,6 +18,7 @@ export function proveOperator(home: string): void {
   const info = kindOf(path);
   if (!info) throw failure("operator.noToken", { path });
   if (info.isFile && info.mode! & 0o077) throw failure("operator.tokenExposed", { path });
+  refuseNewerFile(path);
   if (!info.isFile || info.size > 4 * TOKEN_BYTES || !TOKEN.test(readUserFile(path, 4 * TOKEN_BYTES))) {
     throw failure("operator.tokenDamaged", { path });
   }
@@ -24,6 +26,7 @@ export function proveOperator(home: string): void {
 
 /** Keeps a sound token, and replaces any other. Gives whether it made one. */
 export function ensureToken(home: string): boolean {
+  refuseNewerFile(tokenPath(home));
   try {
     proveOperator(home);
     return false;

@@ -3,9 +3,10 @@ import * as z from "zod/mini";
 import { replaceFile } from "../base/durable.ts";
 import { asFailure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
 import { infoOf } from "../base/files.ts";
+import { NewerFormat, versionedJson } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { t } from "../base/language.ts";
-import { readUserJson } from "../base/user_json.ts";
+import { readStoredJson } from "../base/user_json.ts";
 import { Criteria, type Criterion, keyOf, Path } from "./criterion.ts";
 import type { Project } from "./project.ts";
 import { PROOF } from "./rules.ts";
@@ -42,8 +43,10 @@ function pinPath({ folder }: Project): string {
 export function pinnedPolicy(project: Project): ProjectPolicy | undefined {
   const path = pinPath(project);
   try {
-    return unlessMissing(() => Deno.lstatSync(path)) && readUserJson(path, ProjectPolicy, 2 * PROOF.limits.inputBytes);
+    return unlessMissing(() => Deno.lstatSync(path)) &&
+      readStoredJson(path, ProjectPolicy, 2 * PROOF.limits.inputBytes);
   } catch (error) {
+    if (error instanceof NewerFormat) throw error;
     throw failure("policy.pinDamaged", { reason: asFailure(error).message });
   }
 }
@@ -54,12 +57,12 @@ export function policyInProject(project: Project): ProjectPolicy | undefined {
   const info = infoOf(path);
   // Opening a pipe would wait for ever.
   if (info && !info.isFile) throw failure("policy.notAFile", { path });
-  return info && readUserJson(path, ProjectPolicy, PROOF.limits.inputBytes, (value = {}) => value);
+  return info && readStoredJson(path, ProjectPolicy, PROOF.limits.inputBytes, (value = {}) => value);
 }
 
 export function pinPolicy(project: Project, policy: ProjectPolicy): void {
   makePrivateFolder(project.folder);
-  replaceFile(pinPath(project), `${JSON.stringify(policy)}\n`);
+  replaceFile(pinPath(project), `${versionedJson(policy)}\n`);
 }
 
 /** Never over a file or through a link. Lists stay on one line, as a formatter would have them. */

@@ -2,7 +2,11 @@
 // @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport";
+import { limited } from "../base/limited.ts";
 
-export function httpTransport(url: string, headers: Record<string, string>): Transport {
-  return new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });
+export function httpTransport(url: string, headers: Record<string, string>, maxBytes: number): Transport {
+  return new StreamableHTTPClientTransport(new URL(url), {
+    requestInit: { headers },
+    fetch: async (address, init) => limited(await fetch(address, init), maxBytes),
+  });
 }

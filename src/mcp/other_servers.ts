@@ -50,5 +50,5 @@ async function open(address: ServerAddress, signal: AbortSignal): Promise<Sessio
     );
   }
   const { httpTransport } = await import("./http_transport.ts");
-  return await Session.over(httpTransport(address.url, address.headers), undefined, signal);
+  return await Session.over(httpTransport(address.url, address.headers, MAX_INCOMING_LINE), undefined, signal);
 }

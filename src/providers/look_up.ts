@@ -1,9 +1,11 @@
 import type * as z from "zod/mini";
+import { limited } from "../base/limited.ts";
 import { parseShape } from "../base/shape.ts";
 import { bearer, secretOf } from "./http.ts";
 import type { ProviderChoice } from "./provider.ts";
 
 const ANSWER_MS = 10_000;
+const MAX_ANSWER_BYTES = 16 << 20;
 
 export class HttpStatus extends Error {
   constructor(readonly status: number) {
@@ -25,7 +27,9 @@ export async function lookUp<T>(
     redirect: "manual",
     signal: AbortSignal.timeout(ANSWER_MS),
   });
-  if (response.ok) return parseShape(shape, await response.json(), (problem) => new Error(problem));
+  if (response.ok) {
+    return parseShape(shape, await limited(response, MAX_ANSWER_BYTES).json(), (problem) => new Error(problem));
+  }
   await response.body?.cancel();
   throw new HttpStatus(response.status);
 }

@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import { replaceFile } from "../base/durable.ts";
 import { infoOf } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
-import { readUserJson } from "../base/user_json.ts";
+import { readStoredJson } from "../base/user_json.ts";
 import { MODELS } from "./models.ts";
 import type { PriceTable } from "./prices.ts";
 
@@ -31,7 +31,7 @@ export function listPrices(): PriceTable {
 }
 
 export function readPrices(home: string): PriceTable {
-  return infoOf(pricePath(home)) ? readUserJson(pricePath(home), Table, MAX_PRICE_BYTES) : listPrices();
+  return infoOf(pricePath(home)) ? readStoredJson(pricePath(home), Table, MAX_PRICE_BYTES) : listPrices();
 }
 
 export function writePrices(home: string, table: PriceTable): void {

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { failure, unlessMissing } from "../base/failure.ts";
+import { inOurFormat, versionedJson } from "../base/format.ts";
 import { jsonOrUndefined } from "../base/shape.ts";
 import { syncFolder, writeFully } from "../base/durable.ts";
 
@@ -14,8 +15,9 @@ export class SigningKey {
     const path = keyPath(home);
     const text = unlessMissing(() => Deno.readTextFileSync(path));
     if (!text) return undefined;
+    const stored = inOurFormat(path, jsonOrUndefined(text));
     try {
-      const { d, ...publicPart } = KeyFile.parse(jsonOrUndefined(text));
+      const { d, ...publicPart } = KeyFile.parse(stored);
       return new SigningKey(publicPart.x, {
         privateKey: await crypto.subtle.importKey("jwk", { ...publicPart, d }, "Ed25519", false, ["sign"]),
         publicKey: await crypto.subtle.importKey("jwk", publicPart, "Ed25519", false, ["verify"]),
@@ -28,7 +30,7 @@ export class SigningKey {
   /** Makes the home's key, unless another process got there first. */
   static async create(home: string): Promise<SigningKey> {
     const pair = await crypto.subtle.generateKey("Ed25519", true, ["sign", "verify"]) as CryptoKeyPair;
-    const text = JSON.stringify(KeyFile.parse(await crypto.subtle.exportKey("jwk", pair.privateKey)));
+    const text = versionedJson(KeyFile.parse(await crypto.subtle.exportKey("jwk", pair.privateKey)));
     using file = Deno.openSync(keyPath(home), { write: true, create: true, mode: 0o600 });
     await file.lock(true);
     if (file.statSync().size === 0) {

@@ -1,9 +1,8 @@
 // What a trail is made of on disk, for its writer and its readers.
 import { DatabaseSync } from "node:sqlite";
-import { failure } from "../base/failure.ts";
+import { infoOf } from "../base/files.ts";
+import { FORMAT_VERSION, refuseNewer } from "../base/format.ts";
 import type { Tip } from "./chain.ts";
-
-export const FORMAT_VERSION = 1;
 
 export interface TrailEvent {
   kind: string;
@@ -58,9 +57,12 @@ export function commitStatement(store: string, run: number, { events, hash }: Ti
 
 /** Opens the database and gives its format version, which is 0 before it has tables. */
 export function openDatabase(path: string, readOnly: boolean): { database: DatabaseSync; version: number } {
+  // A connection that may write folds a log that was left behind into the file, even if it only looked.
+  if (!readOnly && infoOf(`${path}-wal`)?.size) openDatabase(path, true).database.close();
   const database = new DatabaseSync(path, { readOnly, timeout: 10_000 });
   const version = Number(database.prepare("PRAGMA user_version").get()!.user_version);
-  if (version > FORMAT_VERSION) throw failure("trail.newer", { path, version, supported: FORMAT_VERSION });
+  if (version > FORMAT_VERSION) database.close();
+  refuseNewer(path, version);
   return { database, version };
 }
 

@@ -1,5 +1,6 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { Failure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
+import { infoOf } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { canonicalForm, EMPTY_TIP, type Link, type Tip } from "./chain.ts";
 import { syncFolder } from "../base/durable.ts";
@@ -74,6 +75,10 @@ export class RunWriter<Summary> implements AsyncDisposable {
       if (!presence.tryLockSync(company === "alone")) {
         if (company === "alone") throw failure("trail.inUse");
         await presence.lock(false);
+      }
+      // A newer format may have no seal, and must not be given one.
+      if (infoOf(databasePath(store)) && !infoOf(sealPath(store))) {
+        openDatabase(databasePath(store), true).database.close();
       }
       const file = Deno.openSync(sealPath(store), { read: true, write: true, create: true, mode: 0o600 });
       if (!file.tryLockSync(true)) await file.lock(true);

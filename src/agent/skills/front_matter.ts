@@ -5,36 +5,50 @@ import { isRecord } from "../../base/shape.ts";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:([^]*?)\n)?(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 /** A key whose value is bare text on the same line. */
-const BARE_FIELD = /^([\w-]+):[ \t]+([^\s"'[{|>&*!#].*?)[ \t]*$/;
+const BARE_FIELD = /^([\w-]+):[ \t\xa0]+([^\s"'[{|>&*!#].*)$/;
 /** With the indented lines that go on from it. */
-const PROSE_FIELD = /^(description|argument-hint|when_to_use):[ \t]+(\S.*(?:\n+[ \t]+.*)*)/gm;
+const PROSE_FIELD = /^(description|argument-hint|when_to_use):[ \t\xa0]+(\S.*(?:\n+[ \t]+.*)*)/gm;
 const MAX_HEAD_LENGTH = 32_768;
 
-export async function parseSkill(file: string): Promise<{ fields: Record<string, unknown>; body: string }> {
+type Fields = Record<string, unknown>;
+
+export async function parseSkill(file: string): Promise<{ fields: Fields; body: string }> {
+  const { head, body } = splitSkill(file);
+  return { fields: typeof head === "string" ? await parseHead(head) : head, body };
+}
+
+/** A head that is more than plain fields is given as YAML. */
+export function splitSkill(file: string): { head: Fields | string; body: string } {
   const text = file.replace(/\r\n?/g, "\n");
   const match = FRONT_MATTER.exec(text.slice(0, MAX_HEAD_LENGTH));
-  if (!match) throw failure("skills.noFrontMatter");
+  if (!match) {
+    const isTooLong = text.length > MAX_HEAD_LENGTH && text.trimStart().startsWith("---");
+    throw failure(isTooLong ? "skills.longFrontMatter" : "skills.noFrontMatter", { limit: MAX_HEAD_LENGTH });
+  }
   const lines = (match[1] ?? "").split("\n");
-  const bare = lines.map((line) => BARE_FIELD.exec(line));
+  const bare = lines.map((line) => BARE_FIELD.exec(line.trimEnd()));
   // Nearly every skill is this plain, and loading the YAML library would cost a run several milliseconds.
   const isPlain = bare.every((field) => field && (field[1] === "description" || !field[2]!.includes(" #")));
-  const fields = isPlain
+  const head = isPlain
     ? Object.fromEntries(bare.map((field) => [field![1], field![2]]))
-    : await parseLeniently(match[1] ?? "");
-  return { fields, body: text.slice(match[0].length).trim() };
+    : withProseQuoted(match[1] ?? "");
+  return { head, body: text.slice(match[0].length).trim() };
 }
 
 /** Other agents take a description as the text that it looks like, with a bare `: ` or `#`, which YAML does not. */
-async function parseLeniently(head: string): Promise<Record<string, unknown>> {
-  const { parseYaml }: typeof import("./yaml.ts") = await import(partUrl("yaml").href);
-  const quoted = head.replace(
+function withProseQuoted(head: string): string {
+  return head.replace(
     PROSE_FIELD,
     (field, key: string, text: string) =>
       /^([|>][+-]?\d?\s*\n|"([^"\\]|\\.)*"\s*$|'([^']|'')*'\s*$)/s.test(text)
         ? field
         : `${key}: ${JSON.stringify(text.trim())}`,
   );
-  const lenient = parseYaml(quoted);
+}
+
+async function parseHead(yaml: string): Promise<Fields> {
+  const { parseYaml }: typeof import("./yaml.ts") = await import(partUrl("yaml").href);
+  const lenient = parseYaml(yaml);
   if (isRecord(lenient.value)) return lenient.value;
   throw failure("skills.badFrontMatter", { problem: lenient.problem ?? JSON.stringify(lenient.value) });
 }

@@ -1,6 +1,7 @@
 // The `fetcher` Worker: gets one thing from one host. It also carries the lockfile, which the main bundle cannot afford.
 import * as z from "zod/mini";
 import { failure, reasonOf } from "../../base/failure.ts";
+import { limited } from "../../base/limited.ts";
 import { jsonOrUndefined } from "../../base/shape.ts";
 import { serveJob } from "../../base/worker_job.ts";
 import lockfile from "./claude_lock.json" with { type: "json" };
@@ -16,24 +17,13 @@ serveJob<Errand>(async (errand) => {
     const location = response.headers.get("location");
     if (location && !response.ok) return { movedTo: new URL(location, errand.url).href };
     if (!response.ok || !response.body) throw new Error(`HTTP ${response.status}`);
-    const body = response.body.pipeThrough(limited(MAX_BYTES[errand.want]));
+    const body = limited(response, MAX_BYTES[errand.want]).body!;
     if (errand.want === "file") return await Deno.writeFile(errand.path, body, { mode: 0o600 });
     return entriesOf(await new Response(body).text());
   } catch (error) {
     throw failure("delegation.cannotFetch", { host: new URL(errand.url).host, reason: reasonOf(error) });
   }
 });
-
-function limited(limit: number): TransformStream<Uint8Array, Uint8Array> {
-  let total = 0;
-  return new TransformStream({
-    transform(bytes, controller): void {
-      total += bytes.length;
-      if (total > limit) throw failure("delegation.tooLarge", { limit: limit >> 20 });
-      controller.enqueue(bytes);
-    },
-  });
-}
 
 /** One entry that we cannot read does not spoil the others. */
 function entriesOf(text: string): IndexEntry[] {

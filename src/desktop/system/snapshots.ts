@@ -1,6 +1,7 @@
 // The snapshots of the desktop's home. Each is a folder with an archive and its description, where no sandbox looks.
 import { failure, unlessMissing } from "../../base/failure.ts";
 import { namesIn } from "../../base/files.ts";
+import { inOurFormat, versionedJson } from "../../base/format.ts";
 import { makePrivateFolder } from "../../base/home.ts";
 import { jsonOrUndefined } from "../../base/shape.ts";
 import { oneLine } from "../../base/text.ts";
@@ -77,7 +78,7 @@ export class Snapshots {
     try {
       const size_bytes = await this.#archive.pack(`${draft}/home.tar.gz`, maxBytes);
       const snapshot = { ...about, created: new Date().toISOString(), size_bytes, by: this.by };
-      Deno.writeTextFileSync(`${draft}/about.json`, JSON.stringify(snapshot), { mode: 0o600 });
+      Deno.writeTextFileSync(`${draft}/about.json`, versionedJson(snapshot), { mode: 0o600 });
       this.#remove(about.name);
       Deno.renameSync(draft, `${this.#folder}/${about.name}`);
       return snapshot;
@@ -88,8 +89,9 @@ export class Snapshots {
 
   #find(name: string): Snapshot | undefined {
     if (!namesIn(this.#folder).includes(name)) return undefined;
-    const text = unlessMissing(() => Deno.readTextFileSync(`${this.#folder}/${name}/about.json`));
-    const about = Snapshot.safeParse(jsonOrUndefined(text ?? "")).data;
+    const path = `${this.#folder}/${name}/about.json`;
+    const text = unlessMissing(() => Deno.readTextFileSync(path));
+    const about = Snapshot.safeParse(inOurFormat(path, jsonOrUndefined(text ?? ""))).data;
     return about && { ...about, name };
   }
 

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { replaceFile } from "../../base/durable.ts";
 import { unlessMissing } from "../../base/failure.ts";
 import { infoOf, namesIn } from "../../base/files.ts";
+import { inOurFormat, versionedJson } from "../../base/format.ts";
 import { makePrivateFolder } from "../../base/home.ts";
 import { jsonOrUndefined } from "../../base/shape.ts";
 import { sha256 } from "../../trail/objects.ts";
@@ -21,7 +22,7 @@ async function idOf(record: string): Promise<string> {
 }
 
 export async function keepResult(project: Project, observation: Observation): Promise<string> {
-  const record = JSON.stringify(observation);
+  const record = versionedJson({ observation });
   const id = await idOf(record);
   write(project, "results", id, record);
   return id;
@@ -30,11 +31,11 @@ export async function keepResult(project: Project, observation: Observation): Pr
 /** An id is its record's hash, so a record that was edited is no longer found. */
 export async function keptResult(project: Project, id: string): Promise<Observation | undefined> {
   const record = /^d[\da-f]{20}$/.test(id) && read(project, "results", id);
-  return record && await idOf(record) === id ? JSON.parse(record) : undefined;
+  return record && await idOf(record) === id ? JSON.parse(record).observation : undefined;
 }
 
 export async function noteRevision(project: Project, url: string, sha256: string): Promise<void> {
-  write(project, "pages", await digestOf(url), JSON.stringify({ sha256, at: Date.now() }));
+  write(project, "pages", await digestOf(url), versionedJson({ sha256, at: Date.now() }));
 }
 
 export async function lastRevision(project: Project, url: string): Promise<{ sha256: string; at: number } | undefined> {
@@ -43,13 +44,17 @@ export async function lastRevision(project: Project, url: string): Promise<{ sha
 }
 
 function read({ folder }: Project, shelf: Shelf, name: string): string | undefined {
-  return unlessMissing(() => Deno.readTextFileSync(`${folder}/docs/${shelf}/${name}`));
+  const path = `${folder}/docs/${shelf}/${name}`;
+  const record = unlessMissing(() => Deno.readTextFileSync(path));
+  inOurFormat(path, jsonOrUndefined(record ?? ""));
+  return record;
 }
 
 function write(project: Project, shelf: Shelf, name: string, record: string): void {
   const folder = `${project.folder}/docs/${shelf}`;
   makePrivateFolder(folder);
-  replaceFile(`${folder}/${name}`, record);
+  if (read(project, shelf, name) === record) Deno.utimeSync(`${folder}/${name}`, new Date(), new Date());
+  else replaceFile(`${folder}/${name}`, record);
   const names = namesIn(folder);
   if (names.length <= LIMITS.recordsKept) return;
   const oldestFirst = names.map((name) => ({ name, at: Number(infoOf(`${folder}/${name}`)?.mtime ?? 0) }))

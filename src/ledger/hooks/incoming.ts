@@ -49,7 +49,7 @@ const KINDS = new Map<string, EventKind>([
   ["posttoolusefailure", "after_tool"],
   ["stop", "stop"],
 ]);
-const PATCHED_FILE = /^\s*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+const PATCHED_FILE = /^[^\S\n\r\u2028\u2029]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 const STATED_CODE = /^Exit code:? (-?\d+)$/m;
 
 /** Throws when `json` is no event. */

@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import { writeFully } from "../../base/durable.ts";
 import { unlessMissing } from "../../base/failure.ts";
 import { infoOf, namesIn } from "../../base/files.ts";
+import { inOurFormat, versionedJson } from "../../base/format.ts";
 import { makePrivateFolder, variable } from "../../base/home.ts";
 import { jsonOrUndefined } from "../../base/shape.ts";
 import { findProject, type Project } from "../project.ts";
@@ -92,7 +93,7 @@ export class Session {
     await file.lock(true);
     const state = stateAt(path) ?? { began: Date.now(), runs: [], assessing: [], failures: [], blocks: 0 };
     const result = change(state);
-    const bytes = new TextEncoder().encode(JSON.stringify(state));
+    const bytes = new TextEncoder().encode(versionedJson(state));
     writeFully(file, bytes);
     file.truncateSync(bytes.length);
     return result;
@@ -124,7 +125,8 @@ export class Session {
 }
 
 function stateAt(path: string): State | undefined {
-  return z.safeParse(State, jsonOrUndefined(unlessMissing(() => Deno.readTextFileSync(path)) ?? "")).data;
+  const stored = jsonOrUndefined(unlessMissing(() => Deno.readTextFileSync(path)) ?? "");
+  return z.safeParse(State, inOurFormat(path, stored)).data;
 }
 
 function changedAt(path: string): number {

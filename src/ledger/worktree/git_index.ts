@@ -3,6 +3,8 @@
 const HEADER_BYTES = 12;
 const STAT_BYTES = 40;
 const HAS_MORE_FLAGS = 0x4000;
+/** As long as a path on Linux. Unbounded, entries that each add to the last would fill the memory. */
+const LONGEST_SHARED = 4096;
 
 /** One character a byte, so that the whole index is decoded at once and offsets stay true. */
 const bytewise = (bytes: Uint8Array): string => new TextDecoder("latin1").decode(bytes);
@@ -37,7 +39,7 @@ function parse(bytes: Uint8Array, hashBytes: number): { paths: string[]; shared?
       kept = path.slice(0, path.length - dropped);
     }
     const end = text.indexOf("\0", at);
-    if (end < 0) throw new RangeError();
+    if (end < 0 || kept.length > LONGEST_SHARED) throw new RangeError();
     paths.push(path = kept + text.slice(at, end));
     at = version === 4 ? end + 1 : start + ((end - start + 8) & ~7);
   }

@@ -11,7 +11,9 @@ export interface Pattern {
   steps: Step[];
 }
 
-const TOKEN = /\\[^]|\[(?:[!^]|(?![!^]))(?:\]|(?!\]))(?:\[:[a-z]*:\]|\\[^]|(?!\[:[a-z]*:\])[^\]\\])*\]|\*+|[^]/g;
+/** A `[` that is never closed matches nothing, so it takes the rest with it, and no later one searches again. */
+const TOKEN =
+  /\\[^]|\[(?:[!^]|(?![!^]))(?:\]|(?!\]))(?:\[:[a-z]*:\]|\\[^]|(?!\[:[a-z]*:\])[^\]\\])*\]|(\[)[^]*|\*+|[^]/g;
 const MEMBER = /\[:([a-z]*):\]|(\\?[^])(?:-(\\?[^]))?/g;
 const CLASSES = new Map(Object.entries({
   alnum: "0-9A-Za-z",
@@ -48,7 +50,7 @@ export function patternOf(rule: string): Pattern {
   const glob = asBytes(rule.slice(isNegated ? 1 : 0, isForFolders ? -1 : undefined));
   const isAnchored = glob.includes("/");
   const names: string[][] = [[]];
-  for (const token of glob.replace(/^\//, "").match(TOKEN) ?? []) {
+  for (const [whole, token = whole] of glob.replace(/^\//, "").matchAll(TOKEN)) {
     if (token === "/" || token === "\\/") names.push([]);
     else names.at(-1)!.push(token);
   }

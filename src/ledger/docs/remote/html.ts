@@ -6,6 +6,8 @@ export interface Link {
   label: string;
 }
 
+/** The parser pays for every open element at each tag, so a page is read only until it nests deeper than browsers do. */
+const DEEPEST = 512;
 const UNREAD = new Set(["script", "style", "template", "noscript", "svg", "iframe", "nav", "footer", "button"]);
 const BLOCK =
   /^(p|div|section|article|main|header|aside|title|h[1-6]|[uod]l|li|d[td]|table|tr|pre|blockquote|[bh]r|summary)$/;
@@ -20,9 +22,10 @@ export function readHtml(html: string): { text: string; links: Link[] } {
     if (!/^#*$/.test(text)) lines.push(text);
     line = "";
   };
-  new Parser({
+  const parser: Parser = new Parser({
     onopentag(name, attributes): void {
       if (BLOCK.test(name)) endLine();
+      if (open.length > DEEPEST) parser.pause();
       const outer = open.at(-1)!;
       const link = name === "a" && attributes.href ? { url: attributes.href, label: "" } : undefined;
       if (link) links.push(link);
@@ -40,7 +43,8 @@ export function readHtml(html: string): { text: string; links: Link[] } {
       if (BLOCK.test(name)) endLine();
       if (open.length > 1) open.pop();
     },
-  }).end(html);
+  });
+  parser.end(html);
   endLine();
   return { text: lines.join("\n"), links };
 }
