@@ -14,14 +14,20 @@ export const TARGETS: Record<string, string> = {
   "darwin-arm64": "aarch64-apple-darwin",
 };
 
-const FAILED_DOWNLOAD = /download|https:\/\/\S+denort/i;
+/**
+ * A binary would keep compiled code under a known name in the shared temporary folder, where another user could put
+ * their own. With no such cache, compiling every function at the start only costs time.
+ */
+const UNCACHED_FLAGS = ["--no-code-cache", ...RUNTIME_FLAGS.map((flag) => flag.replace(/,[\w-]*lazy[\w-]*/g, ""))];
+
+const FAILED_DOWNLOAD = /denort-\S+\.zip|Download could not be found/;
 
 /** Writes `warrant-NAME` and its checksum in `folder`, from the build in dist/. Gives what went wrong, if anything. */
 export async function compile(name: string, folder: string, env?: Record<string, string>): Promise<string | undefined> {
   const path = `${folder}/warrant-${name}`;
   for (const stale of [path, `${path}.sha256`]) unlessMissing(() => Deno.removeSync(stale));
   const args = [
-    ...["compile", "--no-check", ...RUNTIME_FLAGS, ...denoFlags()],
+    ...["compile", "--no-check", ...UNCACHED_FLAGS, ...denoFlags()],
     // Deno cannot see these, since their addresses are computed.
     ...[...Object.keys(PARTS).map((part) => `lib/${part}.js`), NOTICES].map((file) => `--include=${file}`),
     ...[`--target=${TARGETS[name]}`, `--output=${path}`, "lib/main.js"],

@@ -44,8 +44,8 @@ Deno.test("a binary has a checksum, every part of the bundle, and exactly the po
   });
   assert.deepEqual([settings.entrypoint_key, settings.unstable_config.features], ["lib/main.js", ["worker-options"]]);
   assert.deepEqual([settings.node_modules, settings.env_vars_from_env_file], [null, {}]);
-  const [, v8Flags] = /--v8-flags=(\S+)/.exec(Deno.readTextFileSync(`${PROJECT}/dist/warrant`));
-  assert(settings.v8_flags.join().endsWith(v8Flags));
+  assert.equal(settings.code_cache_key, null);
+  assert(!settings.v8_flags.includes("--no-lazy"));
 });
 
 Deno.test("where the runtime cannot be downloaded, compile says just that and leaves no file", async () => {
