@@ -43,6 +43,7 @@ export const TEST_PACKAGES: Packages = {
   bsdutils: "script",
   "x11-utils": "xwininfo",
   xdotool: "xdotool",
+  strace: "strace",
   procps: "pkill",
   git: "git",
   zsh: "zsh",

@@ -36,6 +36,7 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     { record: (event) => monitor.ask("record", event), show: (event) => monitor.tell("show", event) },
     job.ceilings,
     job.prices,
+    job.choice.key,
   );
   using _stop = onAbort(monitor.stopped, () => run.stop("interrupted", t("run.stoppedByUser")));
 
@@ -67,7 +68,7 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     const builtIn = job.settings.offline ? "run.localAndOffline" : "run.localAndProxied";
     run.notice(t(session.settings ? builtIn : "run.localAndOnline"));
   }
-  return await crew.work(goal);
+  return run.withoutKey(await crew.work(goal));
 });
 
 async function openProvider({ choice, settings, ceilings, prices }: EngineJob, monitor: Monitor): Promise<Provider> {

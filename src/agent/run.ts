@@ -1,11 +1,15 @@
 import { asFailure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
+import { Secret } from "../base/secret.ts";
 import { Turnstile } from "../base/waiting.ts";
 import type { PriceTable } from "../providers/prices.ts";
 import { Bill } from "./bill.ts";
 import { type Conversation, Conversations } from "./conversation.ts";
 import type { Ending, EngineEvent, LiveEvent, RunEvent } from "./events.ts";
 import { Changes } from "./proof/changes.ts";
+
+/** A shorter one is a placeholder that a local server was given, and may be a common word. */
+const SHORTEST_KEY = 20;
 
 /** Where a run's events go. */
 export interface Outlet {
@@ -30,13 +34,20 @@ export class Run {
   /** Aborts when the run is stopped. */
   readonly signal: AbortSignal = this.#stop.signal;
   readonly #bill: Bill;
+  readonly #key?: Secret;
   readonly #counts = { turns: 0, requests: 0, agents: 0 };
   stoppedAs?: Ending;
 
-  constructor(private readonly outlet: Outlet, private readonly ceilings: Ceilings, prices: PriceTable) {
+  constructor(private readonly outlet: Outlet, private readonly ceilings: Ceilings, prices: PriceTable, key = "") {
+    if (key.length >= SHORTEST_KEY) this.#key = new Secret(key);
     this.#bill = new Bill(prices);
     const { seconds } = ceilings;
     if (seconds) setTimeout(() => this.stop("failed", t("run.maxTime", { seconds })), seconds * 1000);
+  }
+
+  /** A file or a page may hold the provider's key, which is not for the record, the screen or the model. */
+  withoutKey<Data>(data: Data): Data {
+    return this.#key?.scrubData(data) ?? data;
   }
 
   /** Takes in an event that is on record already, such as an earlier run's. */
@@ -46,7 +57,8 @@ export class Run {
   }
 
   /** Takes effect at once. Await it before making a change: false means that there is no record, so no action. */
-  record(event: EngineEvent): Promise<boolean> {
+  record(given: EngineEvent): Promise<boolean> {
+    const event = this.withoutKey(given);
     this.recall(event);
     this.#bill.add(event, "");
     return this.outlet.record(event).then(() => true, (error) => {
@@ -83,7 +95,7 @@ export class Run {
   }
 
   show(event: LiveEvent): void {
-    this.outlet.show(event);
+    this.outlet.show(this.withoutKey(event));
   }
 
   notice(text: string): void {

@@ -1,3 +1,5 @@
+const DRAFT = ".warrant-draft-";
+
 export function writeFully(file: Deno.FsFile, bytes: Uint8Array): void {
   for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
 }
@@ -11,9 +13,11 @@ export function syncFolder(path: string): void {
 /** Writes a private file whole or not at all. `path` is absolute. */
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): void {
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
-  const draft = Deno.makeTempFileSync({ dir: folder, prefix: ".draft-" });
+  removeAbandonedDrafts(folder);
+  const draft = Deno.makeTempFileSync({ dir: folder, prefix: DRAFT });
   try {
     using file = Deno.openSync(draft, { write: true });
+    file.lockSync(true);
     writeFully(file, typeof content === "string" ? new TextEncoder().encode(content) : content);
     file.syncDataSync();
     Deno.chmodSync(draft, mode);
@@ -23,4 +27,17 @@ export function replaceFile(path: string, content: string | Uint8Array, mode = 0
     throw error;
   }
   syncFolder(folder);
+}
+
+/** A writer that was killed leaves its draft, which may hold a key. One that lives locks it before it writes a byte. */
+function removeAbandonedDrafts(folder: string): void {
+  for (const { name, isFile } of Deno.readDirSync(folder)) {
+    if (!isFile || !name.startsWith(DRAFT)) continue;
+    try {
+      using file = Deno.openSync(folder + name);
+      if (file.statSync().size > 0 && file.tryLockSync(true)) Deno.removeSync(folder + name);
+    } catch {
+      // It has been put in its place meanwhile, or is another user's.
+    }
+  }
 }

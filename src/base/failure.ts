@@ -2,6 +2,9 @@ import { t, type TextKey, type TextValues } from "./language.ts";
 
 export const EXIT = { finished: 0, failed: 1, usage: 2, noProvider: 3, interrupted: 4, unproven: 5 } as const;
 
+/** As the system and SQLite say it. */
+const FULL_DISK = /^(No space left|(Dis[ck] q|Q)uota exceeded|database or disk is full|disk I\/O error)/;
+
 /** An error whose message is written for the user: what failed, why, and what to do next. */
 export class Failure extends Error {
   constructor(message: string, readonly exit: number = EXIT.failed) {
@@ -17,6 +20,8 @@ export function failure(key: TextKey, values?: TextValues, exit?: number): Failu
 export function reasonOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   if (error.cause instanceof Error) return reasonOf(error.cause);
+  // All that SQLite says when it has no room for its shared memory, which it needs even to read.
+  if (error.message === "disk I/O error") return "disk I/O error, as when the disk is full";
   return error.message.replace(/ \(os error \d+\).*/s, "").replace(
     /^error sending request .*?\(\w+\): (tcp connect error: )?/,
     "",
@@ -24,7 +29,9 @@ export function reasonOf(error: unknown): string {
 }
 
 export function asFailure(error: unknown): Failure {
-  return error instanceof Failure ? error : failure("error.unexpected", { reason: reasonOf(error) });
+  if (error instanceof Failure) return error;
+  const reason = reasonOf(error);
+  return failure(FULL_DISK.test(reason) ? "error.disk" : "error.unexpected", { reason });
 }
 
 /** The result of `action`, or undefined when the file that it wants does not exist. */

@@ -1,5 +1,6 @@
 // Joins a program's stdio to a private socket, so that a Worker can talk to it and still start no program.
 import shapes from "../../policy/secrets.json" with { type: "json" };
+import type { Compartment } from "../base/compartment.ts";
 import { unlessMissing } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { narrate } from "../base/output.ts";
@@ -7,7 +8,7 @@ import { Secret } from "../base/secret.ts";
 import { listenPrivately } from "../base/socket.ts";
 import { oneLine } from "../base/text.ts";
 import { within } from "../base/waiting.ts";
-import { endGroup, type Launch, start } from "../guard/executor.ts";
+import { endGroup, type Launch, start, tieToUs } from "../guard/executor.ts";
 import { Mask } from "../guard/mask.ts";
 
 /** How long a program has to end by itself once its input is closed. */
@@ -20,10 +21,12 @@ let bridges = 0;
 export class Bridge implements AsyncDisposable {
   readonly socket: string;
   #child?: Deno.ChildProcess;
+  #tie?: Disposable;
   #listener?: Deno.Listener;
 
   /** `secrets` are never shown, should the program echo them. */
   constructor(
+    private readonly compartment: Compartment,
     private readonly home: string,
     private readonly name: string,
     private readonly launch: Launch,
@@ -37,6 +40,7 @@ export class Bridge implements AsyncDisposable {
     makePrivateFolder(`${this.home}/run`);
     this.#removeSocket();
     this.#child = start({ ...this.launch, stdin: "piped", stdout: "piped", stderr: "piped" });
+    this.#tie = tieToUs(this.compartment.program("/bin/sh"), this.#child);
     this.#listener = listenPrivately(this.socket);
     void this.#relay(this.#listener, this.#child);
   }
@@ -47,6 +51,7 @@ export class Bridge implements AsyncDisposable {
     if (!this.#child) return;
     await within(GRACE_MS, this.#child.status);
     endGroup(this.#child);
+    this.#tie?.[Symbol.dispose]();
   }
 
   #removeSocket(): void {

@@ -7,7 +7,7 @@ import { EXIT, failure, reasonOf } from "../base/failure.ts";
 import { variables } from "../base/home.ts";
 import type { RequestTable } from "../base/monitored_worker.ts";
 import { oneLine } from "../base/text.ts";
-import { endGroup, start } from "../guard/executor.ts";
+import { endGroup, start, tieToUs } from "../guard/executor.ts";
 
 const Turn = z.object({ system: z.string(), content: Content });
 const CALL = {
@@ -49,6 +49,7 @@ const SETTINGS = {
 
 interface Process {
   child: Deno.ChildProcess;
+  tie: Disposable;
   output: ReadableStreamDefaultReader<Uint8Array>;
   complaint: Promise<string>;
 }
@@ -78,6 +79,7 @@ export function claudeProgram(compartment: Compartment, model: string): { reques
     } catch (error) {
       throw failure("claude.missing", { reason: reasonOf(error) }, EXIT.noProvider);
     }
+    const tie = tieToUs(compartment.program("/bin/sh"), child);
     const blocks = content.map((block) =>
       block.type === "text"
         ? block
@@ -91,7 +93,7 @@ export function claudeProgram(compartment: Compartment, model: string): { reques
       client_composed: true,
     };
     new Blob([JSON.stringify(line), "\n"]).stream().pipeTo(child.stdin).catch(() => {});
-    processes.set(lastId, { child, output: child.stdout.getReader(), complaint: startOf(child.stderr) });
+    processes.set(lastId, { child, tie, output: child.stdout.getReader(), complaint: startOf(child.stderr) });
     return lastId;
   }
 
@@ -103,9 +105,10 @@ export function claudeProgram(compartment: Compartment, model: string): { reques
   }
 
   function end(id: unknown): void {
-    const child = processes.get(id)?.child;
+    const process = processes.get(id);
     processes.delete(id);
-    if (child) endGroup(child);
+    if (process) endGroup(process.child);
+    process?.tie[Symbol.dispose]();
   }
 
   return {

@@ -149,6 +149,7 @@ export class Connections implements AsyncDisposable {
     const { argv: [command, ...args], env, cwd } = entry;
     const argv = [...this.compartment.program("$mcp-servers", command), ...args];
     const bridge = new Bridge(
+      this.compartment,
       this.home,
       name,
       { argv, cwd, env: { ...variables(SERVER_VARIABLES), ...env } },

@@ -50,5 +50,5 @@ export function containerBridge(
     "-mcp-sock",
     inner,
   ];
-  return new Bridge(home, "docker", { argv, env: variables(DOCKER_VARIABLES) });
+  return new Bridge(compartment, home, "docker", { argv, env: variables(DOCKER_VARIABLES) });
 }

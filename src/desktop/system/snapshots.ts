@@ -1,4 +1,5 @@
 // The snapshots of the desktop's home. Each is a folder with an archive and its description, where no sandbox looks.
+import { replaceFile, syncFolder } from "../../base/durable.ts";
 import { failure, unlessMissing } from "../../base/failure.ts";
 import { namesIn } from "../../base/files.ts";
 import { inOurFormat, versionedJson } from "../../base/format.ts";
@@ -78,9 +79,12 @@ export class Snapshots {
     try {
       const size_bytes = await this.#archive.pack(`${draft}/home.tar.gz`, maxBytes);
       const snapshot = { ...about, created: new Date().toISOString(), size_bytes, by: this.by };
-      Deno.writeTextFileSync(`${draft}/about.json`, versionedJson(snapshot), { mode: 0o600 });
-      this.#remove(about.name);
-      Deno.renameSync(draft, `${this.#folder}/${about.name}`);
+      replaceFile(`${draft}/about.json`, versionedJson(snapshot));
+      // File by file, so that one of the same name is never gone. A folder counts once it has its description.
+      const folder = `${this.#folder}/${about.name}`;
+      makePrivateFolder(folder);
+      for (const file of ["home.tar.gz", "about.json"]) Deno.renameSync(`${draft}/${file}`, `${folder}/${file}`);
+      [folder, this.#folder].forEach(syncFolder);
       return snapshot;
     } finally {
       this.#remove(".draft");
@@ -120,6 +124,7 @@ export class Snapshots {
   }
 
   #remove(name: string): void {
+    if (this.#find(name)) Deno.removeSync(`${this.#folder}/${name}/about.json`);
     unlessMissing(() => Deno.removeSync(`${this.#folder}/${name}`, { recursive: true }));
   }
 

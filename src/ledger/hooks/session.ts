@@ -12,6 +12,7 @@ import { digestOf, type HookEvent } from "./event.ts";
 import { HOOKS } from "./rules.ts";
 
 const DAY_MS = 86_400_000;
+const BLANK = 0x20;
 
 const Failed = z.object({
   command: z.string(),
@@ -93,9 +94,7 @@ export class Session {
     await file.lock(true);
     const state = stateAt(path) ?? { began: Date.now(), runs: [], assessing: [], failures: [], blocks: 0 };
     const result = change(state);
-    const bytes = new TextEncoder().encode(versionedJson(state));
-    writeFully(file, bytes);
-    file.truncateSync(bytes.length);
+    overwrite(file, versionedJson(state));
     return result;
   }
 
@@ -122,6 +121,17 @@ export class Session {
       }
     }
   }
+}
+
+/** Blanks take the room first and fill what is left over, so that neither a full disk nor a kill leaves half a state. */
+function overwrite(file: Deno.FsFile, json: string): void {
+  const bytes = new TextEncoder().encode(json);
+  const size = file.seekSync(0, Deno.SeekMode.End);
+  const padded = new Uint8Array(Math.max(size, bytes.length)).fill(BLANK);
+  writeFully(file, padded.subarray(size));
+  padded.set(bytes);
+  file.seekSync(0, Deno.SeekMode.Start);
+  writeFully(file, padded);
 }
 
 function stateAt(path: string): State | undefined {

@@ -1,0 +1,143 @@
+// Faults in the middle of a run, through each face.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { isAlive, processTree } from "./support/desktop.ts";
+import { FakeAnthropic } from "./support/fake_anthropic.ts";
+import { streamed } from "./support/fake_model.ts";
+import { changing, NEVER, reading, text } from "./support/fake_server.ts";
+import { FACES, inEachFace, procText, QuotingModel, SmallDisk } from "./support/faults.ts";
+import { HostSession } from "./support/host.ts";
+import { LedgerProject } from "./support/ledger.ts";
+import { call, eventually, exists, Scratch } from "./support/scratch.ts";
+import { withModel } from "./support/with_model.ts";
+
+/** Oldest first, from a trail that passes its audit. */
+async function outcomes(s) {
+  const [audit, runs] = await Promise.all([s.warrant(["audit"]), s.json(["history"])]);
+  assert.equal(audit.code, 0, audit.stdout + audit.stderr);
+  return runs.map(({ outcome }) => outcome ?? "unfinished").reverse();
+}
+
+/** Stands before a mock model, and can reset every connection to it. */
+async function relayTo(s, model) {
+  const clients = new Set();
+  const server = createServer((client) => {
+    const far = connect(model.server.addr.port, "127.0.0.1");
+    clients.add(client);
+    client.on("error", () => {}).on("close", () => (clients.delete(client), far.destroy())).pipe(far);
+    far.on("error", () => {}).pipe(client);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const reset = () => clients.forEach((client) => client.resetAndDestroy());
+  s.use({ [Symbol.asyncDispose]: () => (reset(), once(server.close(), "close")) });
+  return { url: `http://127.0.0.1:${server.address().port}`, reset };
+}
+
+Deno.test("a provider that resets, rate-limits or stalls ends a run on record, and the face takes the next", () =>
+  inEachFace(async (s, open) => {
+    const half = (body) => streamed(model.events(body, { text: "Half" }).slice(0, -2).join(""), { hang: true });
+    const limited = (seconds) => () => model.error(429, "slow down", { headers: { "retry-after": seconds } });
+    const steps = [(body) => (relay.reset(), half(body)), limited("0"), "Whole.", limited("3600"), half, half, "Back."];
+    const { model, flags } = await withModel(s, [], steps, QuotingModel);
+    const relay = await relayTo(s, model);
+    s.env.ANTHROPIC_BASE_URL = relay.url;
+    const face = await open([...flags, "--idle-timeout", "1"]);
+    assert.match(await face.ask("goal one"), /Whole\./);
+    assert.match(await face.ask("goal two"), /3600/);
+    assert.match(await face.ask("goal three"), /nothing arrived/);
+    assert.match(await face.ask("goal four"), /Back\./);
+    assert.deepEqual([await outcomes(s), model.refusals], [["finished", "failed", "failed", "finished"], []]);
+  }));
+
+Deno.test("a disk that fills stops the run before its next change, and the face works again when there is room", () =>
+  inEachFace(async (s, open) => {
+    const disk = new SmallDisk(s);
+    const tools = [reading("fill", () => (disk.fill(), text("x".repeat(50_000)))), changing("change")];
+    const { server, model, flags } = await withModel(s, tools, [[call("fill"), call("change")], "Back."], QuotingModel);
+    const face = await open(flags);
+    assert.match(await face.ask("goal one"), /Cannot write.*(space|full)/);
+    assert.match(await face.ask("goal two"), /Cannot write.*(space|full)/);
+    disk.free();
+    assert.match(await face.ask("goal three"), /Back\./);
+    assert.deepEqual([server.names.includes("change"), model.refusals], [false, []]);
+    assert.deepEqual(await outcomes(s), ["unfinished", "finished"]);
+  }));
+
+Deno.test("a face that is killed leaves no process, and its run is unfinished and resumes", () =>
+  inEachFace(async (s, open) => {
+    // It answers, and then does not notice that its input has closed.
+    const initialized = { protocolVersion: "2025-06-18", capabilities: {}, serverInfo: { name: "deaf", version: "1" } };
+    s.program(
+      "deaf",
+      `while read -r line; do id=$(echo "$line" | sed -n 's/.*"id":\\([0-9]*\\).*/\\1/p')
+        [ -z "$id" ] || echo '{"jsonrpc":"2.0","id":'$id',"result":${JSON.stringify({ ...initialized, tools: [] })}}'
+      done; [ -e ${s.dir}/resuming ] || sleep 1000`,
+    );
+    s.config({ mcpServers: { deaf: { command: "deaf" } } });
+    const { server, model, flags } = await withModel(
+      s,
+      [reading("slow", () => NEVER)],
+      [[call("slow")], "Resumed."],
+      QuotingModel,
+    );
+    const face = await open(flags);
+    const asking = face.ask("goal one");
+    await eventually(async () => server.names.includes("slow") && (await s.json(["history"])).length > 0);
+    const processes = processTree(face.pid);
+    assert(processes.some((pid) => procText(pid, "cmdline").includes("deaf")));
+    Deno.kill(face.pid, "SIGKILL");
+    await asking;
+    await eventually(() => !processes.some(isAlive));
+    s.file("resuming", "");
+    const { code, stderr } = await s.warrant(["run", "--resume", "0"]);
+    assert.deepEqual([code, model.refusals, await outcomes(s)], [0, [], ["unfinished", "finished"]], stderr);
+  }));
+
+Deno.test("the claude program does not outlive a run that is killed", async () => {
+  await using s = new Scratch();
+  s.program("claude", `touch ${s.dir}/started; sleep 1000`);
+  const flags = ["--no-desktop", "--root", s.folder("project"), "--provider", "claude-code"];
+  const running = s.spawn(["run", "goal", ...flags], { env: { TMPDIR: s.folder("tmp") } });
+  await eventually(() => exists(`${s.dir}/started`), () => running.stderr);
+  const processes = processTree(running.child.pid);
+  await running.kill();
+  await eventually(() => !processes.some(isAlive));
+});
+
+Deno.test("the built-in desktop is killed in mid-call: the run fails on record, and the next gets a new desktop", async () => {
+  await using s = new Scratch();
+  const model = new FakeAnthropic(s, [[call("run_command", { command: "touch started; sleep 1000" })], "Back."]);
+  Object.assign(s.env, model.env);
+  const face = await FACES.session(s, model.flags);
+  const asking = face.ask("run a command");
+  await eventually(() => exists(`${s.home}/desktop/home/started`), () => face.shown);
+  const { pid } = await s.json(["desktop", "status"]);
+  const processes = processTree(pid);
+  Deno.kill(pid, "SIGKILL");
+  assert.match(await asking, /Run 1 failed/);
+  await eventually(() => !processes.some(isAlive));
+  assert.match(await face.ask("goal two"), /Back\./);
+  assert.deepEqual([(await outcomes(s))[0], model.refusals], ["failed", []]);
+  assert.match(model.raw[1], /may have partly run/);
+});
+
+Deno.test("two faces and eight hooks at once, on a new home, lose nothing", async () => {
+  await using s = new LedgerProject();
+  const [first, second] = [await withModel(s, [], ["Answered."]), await withModel(s, [], ["Answered."])];
+  const talk = async (open, { flags }) => {
+    const face = await open(s, flags);
+    for (const goal of ["goal one", "goal two"]) assert.match(await face.ask(goal), /Answered\./);
+  };
+  const hosts = Array.from({ length: 8 }, (_, n) => new HostSession(s, `s${n}`));
+  const [runs] = await Promise.all([
+    Promise.all(hosts.map(async (host) => (await host.start(), host.sentinel("assess")))),
+    talk(FACES.session, first),
+    talk(FACES.serve, second),
+  ]);
+  assert.deepEqual(await outcomes(s), Array(4).fill("finished"));
+  assert.equal(new Set(runs).size, 8);
+  for (const [n, { reason }] of (await Promise.all(hosts.map((host) => host.stop()))).entries()) {
+    assert.match(reason, new RegExp(`${runs[n]}\\b`));
+  }
+});

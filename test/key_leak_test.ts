@@ -1,0 +1,94 @@
+// A made-up key is planted, and then looked for everywhere. It has no known shape, so no mask can save it.
+import assert from "node:assert/strict";
+import { isAlive, processTree } from "./support/desktop.ts";
+import { FakeAnthropic } from "./support/fake_anthropic.ts";
+import { KEY, streamed } from "./support/fake_model.ts";
+import { reading, text } from "./support/fake_server.ts";
+import { FACES, filesHolding, procText, QuotingModel } from "./support/faults.ts";
+import { BUGFIX, LedgerProject } from "./support/ledger.ts";
+import { call, eventually, Scratch } from "./support/scratch.ts";
+import { withModel } from "./support/with_model.ts";
+
+const CONFIG = "user/.warrant/config.json";
+/** Each gives the files that may hold the key. */
+const PLANTS = {
+  "the environment": (s) => (s.env.ANTHROPIC_API_KEY = KEY, []),
+  "the config": (s) => (s.config({ providers: { anthropic: { key: KEY } } }), [CONFIG]),
+  "a key file": (s) => (s.env.ANTHROPIC_API_KEY_FILE = s.file("key", `${KEY}\n`), ["key"]),
+  "a dropped file": (s) => (s.file("user/.warrant/anthropic.key", KEY), [CONFIG]),
+};
+const READERS = [["history", "1", "--json"], ["history", "1", "--request", "2"], ["export", "1"], ["providers"]];
+
+Deno.test("a key that a provider or a tool quotes is in no output, store, export or later request", async (t) => {
+  const faces = Object.values(FACES);
+  for (const [index, [name, plant]] of Object.entries(PLANTS).entries()) {
+    await t.step(`from ${name}`, async () => {
+      await using s = new Scratch();
+      const quote = `no credit on ${KEY}`;
+      const { model, flags } = await withModel(s, [reading("look", () => text(`${quote} `.repeat(1000)))], [
+        [call("look")],
+        () => model.error(503, quote, { headers: { "retry-after-ms": "1", "request-id": KEY } }),
+        // The second has the key where a long message is cut.
+        () => streamed(model.errorEvent(index % 2 ? quote : `${"x".repeat(380)} ${KEY} ${"y".repeat(80)} ${KEY}`)),
+        () => model.error(400, quote),
+      ], QuotingModel);
+      delete s.env.ANTHROPIC_API_KEY;
+      const allowed = plant(s);
+      const face = await faces[index % faces.length](s, flags);
+      assert.match(await face.ask("the goal"), /no credit on \[redacted\]/);
+      const read = await Promise.all(READERS.map((args) => s.warrant(args)));
+      assert(read.every(({ stdout }) => stdout));
+      const start = KEY.slice(0, 12);
+      for (const shown of [face.shown, JSON.stringify(read), model.raw.join()]) {
+        assert(!shown.includes(start), shown.slice(0, 3000));
+      }
+      assert.deepEqual([filesHolding(s.dir, start), model.refusals], [allowed, []]);
+    });
+  }
+});
+
+/** What each process below `pid` was started with. */
+const childrenOf = (pid) =>
+  processTree(pid).filter((other) => other !== pid).map((other) =>
+    procText(other, "cmdline") + procText(other, "environ")
+  );
+
+function assertUnseenBy(children, ...expected) {
+  for (const name of expected) assert(children.some((child) => child.includes(name)), `${name} in ${children}`);
+  assert.deepEqual(children.filter((child) => child.includes(KEY)), []);
+}
+
+Deno.test("the desktop, its programs and an MCP server are started without the key", async () => {
+  await using s = new Scratch();
+  s.program("server", `env > ${s.dir}/server-env`);
+  s.config({ mcpServers: { other: { command: "server" } } });
+  const model = new FakeAnthropic(s, [[call("run_command", { command: "env; sleep 1000" })]]);
+  Object.assign(s.env, model.env);
+  await using running = s.spawn(["run", "run a command", ...model.flags]);
+  const look = () => childrenOf(running.child.pid);
+  await eventually(() => look().some((child) => child.startsWith("sleep 1000")), () => running.stderr);
+  assertUnseenBy(look(), "Xvnc", "openbox", "steward");
+  await running.kill("SIGTERM");
+  assert.match(Deno.readTextFileSync(`${s.dir}/server-env`), /PATH=/);
+  assert.deepEqual(filesHolding(s.dir, KEY), []);
+});
+
+Deno.test("a check and a guarded command are started without the key, and end when Warrant is killed", async () => {
+  await using s = new LedgerProject();
+  s.env.ANTHROPIC_API_KEY = KEY;
+  const argv = ["sleep", "1000"];
+  await s.ask("assess", { ...BUGFIX, criteria: [{ id: "tests", text: "it passes", check: { argv } }] });
+  const check = s.spawn(["checkpoint"], { cwd: s.root });
+  await check.type(JSON.stringify({ run_checks: ["tests"] }));
+  await check.stdin.close();
+  const command = s.spawn(["exec", "--allow", "shell", "--root", s.root, "--yes", "--", ...argv]);
+  for (const running of [check, command]) {
+    const { pid } = running.child;
+    await eventually(() => childrenOf(pid).some((child) => /^\S*sleep 1000/.test(child)), () => running.stderr);
+    assertUnseenBy(childrenOf(pid), "bwrap");
+    const processes = processTree(pid);
+    await running.kill();
+    await eventually(() => !processes.some(isAlive));
+  }
+  assert.deepEqual(filesHolding(s.dir, KEY), []);
+});
