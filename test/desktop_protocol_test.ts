@@ -138,7 +138,7 @@ Deno.test("a command reports progress, and dies when it is cancelled or its clie
   await eventually(hasDied);
 
   desktop.call("run_command", { command, timeout_ms: 100_000 });
-  await eventually(() => inHome(s, "pid"));
+  await eventually(async () => (await witness.sh("test -s pid")).exit_code === 0);
   desktop.socket.destroy();
   await eventually(hasDied);
 });

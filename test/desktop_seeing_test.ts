@@ -109,6 +109,7 @@ Deno.test("text, marks and zoom on one desktop", async (t) => {
     const window = await open(desktop, clickable("limits", terminals.dark), "limits");
     const wrapped = await found(desktop, { text: "river bank Order" });
     assert.equal(wrapped.y, (await found(desktop, { text: "brown" })).y);
+    for (const text of ["rown", "onzalez", "iver"]) assert(Number.isInteger((await found(desktop, { text })).x), text);
     const near = await desktop.call("find_text", { text: "Order 58319" });
     assert.equal(near.denial, "tool_error");
     assert.match(near.text, /not found.*"Order 5831/);

@@ -8,8 +8,9 @@ export function overlap(a: Area, b: Area): Area | undefined {
   return width > 0 && height > 0 ? { x, y, width, height } : undefined;
 }
 
+/** In whole pixels, which is all that the pointer's tools take. */
 export function centreOf({ x, y, width, height }: Area): Point {
-  return { x: x + (width >> 1), y: y + (height >> 1) };
+  return { x: Math.floor(x + width / 2), y: Math.floor(y + height / 2) };
 }
 
 export function holds(area: Area | undefined, { x, y }: Point): boolean {
