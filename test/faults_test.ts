@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { isAlive, processTree } from "./support/desktop.ts";
+import { isAlive, processTree, startDesktop } from "./support/desktop.ts";
 import { FakeAnthropic } from "./support/fake_anthropic.ts";
 import { streamed } from "./support/fake_model.ts";
 import { changing, NEVER, reading, text } from "./support/fake_server.ts";
@@ -120,6 +120,17 @@ Deno.test("the built-in desktop is killed in mid-call: the run fails on record, 
   assert.match(await face.ask("goal two"), /Back\./);
   assert.deepEqual([(await outcomes(s))[0], model.refusals], ["failed", []]);
   assert.match(model.raw[1], /may have partly run/);
+});
+
+Deno.test("on a full disk the desktop goes on, and a file that cannot be rewritten stays as it was", async () => {
+  await using s = new Scratch();
+  const disk = new SmallDisk(s);
+  const desktop = await startDesktop(s);
+  await desktop.ok("write_file", { path: "notes", content: "kept" });
+  disk.fill();
+  assert.match((await desktop.call("write_file", { path: "notes", content: "x".repeat(1 << 20) })).text, /No space/);
+  assert.equal(await desktop.output("cat notes"), "kept");
+  assert.equal((await s.warrant(["desktop", "stop"])).code, 0);
 });
 
 Deno.test("two faces and eight hooks at once, on a new home, lose nothing", async () => {

@@ -10,7 +10,9 @@ const KINDS: Record<string, string> = { f: "file", d: "directory", l: "link" };
 
 const READ =
   `set -o pipefail; [ ! -p "$1" ] || { echo "$1 is a pipe" >&2; exit 1; }; head -c "$2" -- "$1" | base64 -w0`;
-const WRITE = `mkdir -p -- "$(dirname -- "$1")" && if [ -n "$2" ]; then cat >> "$1"; else cat > "$1"; fi &&
+/** Room for `$4` bytes is asked for first, since a full disk would otherwise cost a file its old content. */
+const WRITE = `if [ -f "$1" ] && LC_ALL=C fallocate -n -l "$4" -- "$1" 2>&1 | grep -o 'No space.*' >&2; then exit 1; fi
+  mkdir -p -- "$(dirname -- "$1")" && if [ -n "$2" ]; then cat >> "$1"; else cat > "$1"; fi &&
   if [ -n "$3" ]; then chmod -- "$3" "$1"; fi`;
 const LIST = `cd -- "$1" && { [ -r . ] || ls; } &&
   find . -mindepth 1 -maxdepth 1 -printf '%P/%y/%s/%TY-%Tm-%Td %TH:%TM\\0' | sort -z | head -z -n "$2"`;
@@ -56,9 +58,11 @@ export const FILE_TOOLS: DesktopTool[] = [
       as_root: AS_ROOT,
     },
     async run({ path, content, append, mode = "" }, { desktop }): Promise<object> {
+      const bytes = byteLength(content);
+      const args = [inSandbox(path), append ? "append" : "", mode, String(bytes)];
       // Not killed by a cancellation: half a file is worse than the whole.
-      await desktop.programs.output(WRITE, { args: [inSandbox(path), append ? "append" : "", mode], input: content });
-      return { path: inSandbox(path), bytes: byteLength(content) };
+      await desktop.programs.output(WRITE, { args, input: content });
+      return { path: inSandbox(path), bytes };
     },
   }),
   tool({
