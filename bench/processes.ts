@@ -29,6 +29,15 @@ export function cpuMs(root: number): number {
   return processesUnder(root).flatMap((pid) => statOf(pid).slice(11, 15)).reduce((a, b) => a + b, 0) * MS_PER_TICK;
 }
 
+/** Of this process's children that have ended. */
+export function childrenCpuMs(): number {
+  return statOf(Deno.pid).slice(13, 15).reduce((a, b) => a + b) * MS_PER_TICK;
+}
+
+export function peakMb(pid: number): number {
+  return Number(/VmHWM:\s*(\d+)/.exec(procFile(pid, "status"))?.[1] ?? 0) / 1024;
+}
+
 /** Private memory. Pages of files are left out, because their share depends on what else the machine runs. */
 export function memoryMb(pids: number[]): number {
   return pids.reduce((sum, pid) => sum + Number(/RssAnon:\s*(\d+)/.exec(procFile(pid, "status"))?.[1] ?? 0), 0) / 1024;

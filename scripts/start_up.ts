@@ -1,4 +1,5 @@
 // What the build does to keep start-up short. Each saving was measured on a run's way to its first request.
+import { resolve } from "node:path";
 import * as esbuild from "esbuild";
 
 /**
@@ -48,4 +49,20 @@ const LAZY_PROTOCOL_SCHEMAS: esbuild.Plugin = {
     }),
 };
 
-export const START_UP_PLUGINS: esbuild.Plugin[] = [LIGHTER_VALIDATOR, LAZY_PATH_MODULE, LAZY_PROTOCOL_SCHEMAS];
+/** Loading a module of ours does nothing but declare, so one whose exports are not used can be left out whole. */
+const UNUSED_MODULES: esbuild.Plugin = {
+  name: "unused-modules",
+  setup: (build) =>
+    build.onResolve(
+      { filter: /^\.\.?\/.*\.ts$/ },
+      ({ path, resolveDir, kind }) =>
+        kind === "import-statement" ? { path: resolve(resolveDir, path), sideEffects: false } : undefined,
+    ),
+};
+
+export const START_UP_PLUGINS: esbuild.Plugin[] = [
+  UNUSED_MODULES,
+  LIGHTER_VALIDATOR,
+  LAZY_PATH_MODULE,
+  LAZY_PROTOCOL_SCHEMAS,
+];

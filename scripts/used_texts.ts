@@ -9,6 +9,15 @@ export const TEXTS_LEFT_OUT: esbuild.Plugin = {
   setup: (build) => build.onLoad({ filter: /lang\/en\.json$/ }, () => ({ contents: `export default "${STAND_IN}";` })),
 };
 
+/** V8 holds a whole source at two bytes a character if any one character needs that. */
+function asAscii(json: string): string {
+  return json.replace(/\P{ASCII}/gu, (text) => text.split("").map(escaped).join(""));
+}
+
+function escaped(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
 /** A key is written out in the code, or is a written start such as `audit.` with a variable after it. */
 export function withUsedTexts(bundle: string): string {
   const literals = new Set(bundle.match(/(?<=["`])[a-z]\w*\.[\w.-]+(?=["`])/g));
@@ -16,5 +25,5 @@ export function withUsedTexts(bundle: string): string {
   const used = Object.entries(english).filter(([key]) =>
     literals.has(key) || starts.some((start) => key.startsWith(start))
   );
-  return bundle.replaceAll(`"${STAND_IN}"`, () => `(${JSON.stringify(Object.fromEntries(used))})`);
+  return bundle.replaceAll(`"${STAND_IN}"`, () => `(${asAscii(JSON.stringify(Object.fromEntries(used)))})`);
 }

@@ -19,17 +19,17 @@ interface Offered {
 const event = (type: string, rest: object = {}): string =>
   `event: ${type}\ndata: ${JSON.stringify({ type, ...rest })}\n\n`;
 
-function messages(call: Offered | undefined, id: number, model: string): string {
+export function messages(call: Offered | undefined, id: number, model: string, usage = USAGE): string {
   const [content_block, delta] = call
     ? [{ type: "tool_use", id: `toolu_${id}`, name: call.name, input: {} }, {
       type: "input_json_delta",
       partial_json: "{}",
     }]
     : [{ type: "text", text: "" }, { type: "text_delta", text: FINAL }];
-  const message = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [], usage: USAGE };
+  const message = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [], usage };
   return event("message_start", { message }) + event("content_block_start", { index: 0, content_block }) +
     event("content_block_delta", { index: 0, delta }) + event("content_block_stop", { index: 0 }) +
-    event("message_delta", { delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage: USAGE }) +
+    event("message_delta", { delta: { stop_reason: call ? "tool_use" : "end_turn" }, usage }) +
     event("message_stop");
 }
 

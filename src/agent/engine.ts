@@ -2,6 +2,7 @@
 import { checkSameSettings, type DesktopSettings, sharesFolders } from "../base/desktop_protocol.ts";
 import { Failure, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
+import { useLightTimers } from "../base/light_timers.ts";
 import { onAbort } from "../base/waiting.ts";
 import { type Monitor, serveJob } from "../base/worker_job.ts";
 import { type MachineSockets, MachineTools } from "../mcp/machines.ts";
@@ -30,6 +31,8 @@ export interface EngineJob extends Orders {
   resumed?: { run: number; events: RunEvent[] };
 }
 
+useLightTimers();
+
 serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
   const { goal, socket, resumed } = job;
   const run = new Run(
@@ -42,7 +45,10 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
 
   // The model comes first, so that no desktop is started for a run that has none.
   const provider = await openProvider(job, monitor);
-  const heldBy = await monitor.ask("desktop") as string | undefined;
+  const desktop = monitor.ask("desktop");
+  // Deno loads most of `fetch` for the first response, and that can overlap the monitor's work.
+  if (job.choice.url) new Response();
+  const heldBy = await desktop as string | undefined;
   const task = `warrant-${crypto.randomUUID()}`;
   const [session, machines, others] = await Promise.all([
     job.guarded ? undefined : openDesktop(job, task, run, heldBy),

@@ -1,8 +1,10 @@
 import { failure } from "../base/failure.ts";
 import { isRecord } from "../base/shape.ts";
+import { clipMiddle } from "../base/text.ts";
 import { hasFailed } from "../mcp/outcome.ts";
 import type { MadeCall } from "./calls.ts";
 import type { Agent } from "./run.ts";
+import { LONGEST_TEXT } from "./shown.ts";
 
 /** In turns with the same call and result. */
 const TELL_AT = 3;
@@ -52,6 +54,8 @@ export class Repeats {
   }
 }
 
+/** Signatures are kept, so a long text counts only as far as a model is shown it, and by its length. */
 function signatureOf({ name, args, outcome: { denial, content } }: MadeCall): string {
-  return JSON.stringify([name, isRecord(args) ? Object.entries(args).sort() : args, denial, content]);
+  const compared = content.map((block) => block.type === "text" ? clipMiddle(block.text, LONGEST_TEXT, String) : block);
+  return JSON.stringify([name, isRecord(args) ? Object.entries(args).sort() : args, denial, compared]);
 }

@@ -7,7 +7,7 @@ import type { Profile } from "../providers/provider.ts";
 import { fitImage, type Fitted } from "./images.ts";
 
 const MAX_IMAGES = 8;
-const LONGEST_TEXT = 30_000;
+export const LONGEST_TEXT = 30_000;
 
 /** The most characters of one result that a model is shown. */
 export function resultLimitFor({ window = Infinity }: Profile): number {

@@ -3,6 +3,7 @@ import { agentStore } from "../agent/record.ts";
 import { Failure, failure, reasonOf } from "../base/failure.ts";
 import { serveJob } from "../base/worker_job.ts";
 import { readPrices } from "../providers/price_file.ts";
+import type { PriceTable } from "../providers/prices.ts";
 import { TrailReader } from "../trail/reader.ts";
 import { databasePath } from "../trail/store.ts";
 import { conversation, events, remnant, request, type Source, transcript, wholeChain } from "./reading/one_run.ts";
@@ -45,7 +46,8 @@ serveJob(async ({ home, question, argument }: ReaderJob, monitor) => {
   const store = agentStore(home);
   try {
     using trail = await TrailReader.open(store);
-    const source: Source = { home, trail, prices: () => readPrices(home) };
+    let prices: PriceTable | undefined;
+    const source: Source = { home, trail, prices: () => prices ??= readPrices(home) };
     return await QUESTIONS[question](source, argument);
   } catch (error) {
     throw error instanceof Failure

@@ -1,5 +1,4 @@
-import { hash } from "node:crypto";
-import type { DatabaseSync } from "node:sqlite";
+import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { Failure, failure, unlessMissing } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { EMPTY_TIP, faultAfter, type Link, type Tip } from "./chain.ts";
@@ -8,6 +7,8 @@ import { Seal } from "./seal.ts";
 import { keyPath, SigningKey } from "./signing_key.ts";
 import { commitStatement, databasePath, openDatabase, type RunRow, sealPath, type Store } from "./store.ts";
 import type { TrailEvent } from "./store.ts";
+
+const PAGE_ROWS = 200;
 
 export type FaultKind =
   | "missing"
@@ -36,12 +37,20 @@ export interface StoredEvent extends TrailEvent {
 
 type Visit = (event: StoredEvent, asStored: Link) => void;
 
-// WebCrypto starts sooner, but takes 40 µs a digest where this takes 2.
-const sha256 = (data: string | Uint8Array): string => hash("sha256", data, "hex");
+type Digest = (data: string | Uint8Array) => string;
+
+let digest: Promise<Digest> | undefined;
+
+/** WebCrypto takes 40 µs a digest where this takes 2. It takes 15 ms to load, which a listing need not pay. */
+function loadDigest(): Promise<Digest> {
+  return digest ??= import("node:crypto").then(({ hash }) => (data) => hash("sha256", data, "hex"));
+}
 
 /** Reads a store, and gives out no event that it has not checked. */
 export class TrailReader<Summary> implements Disposable {
   readonly #objects: Objects;
+  readonly #statements = new Map<string, StatementSync>();
+  #knownRuns = 0;
 
   private constructor(
     private readonly store: Store<Summary>,
@@ -73,8 +82,17 @@ export class TrailReader<Summary> implements Disposable {
 
   /** The newest runs first, from the derived table. Only an audit checks these rows. */
   list(limit: number): { id: number; summary: Summary }[] {
-    const rows = this.database?.prepare("SELECT id, summary FROM runs ORDER BY id DESC LIMIT ?").all(limit) ?? [];
-    return rows.map((row) => ({ id: Number(row.id), summary: JSON.parse(String(row.summary)) }));
+    return [...this.listing(limit)];
+  }
+
+  /** The same, a page at a time. A query left open would show `read` an older store than the seal's. */
+  *listing(limit: number): Generator<{ id: number; summary: Summary }> {
+    const page = this.#prepared("SELECT id, summary FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?");
+    for (let before = Infinity, left = limit < 0 ? Infinity : limit; left > 0; left -= PAGE_ROWS) {
+      const rows = page?.all(before, Math.min(left, PAGE_ROWS)) ?? [];
+      for (const row of rows) yield { id: before = Number(row.id), summary: JSON.parse(String(row.summary)) };
+      if (rows.length < PAGE_ROWS) return;
+    }
   }
 
   /** How many run numbers the seal has handed out. */
@@ -82,14 +100,19 @@ export class TrailReader<Summary> implements Disposable {
     using _lock = await this.seal.lock(false);
     const runs = await this.seal.runs();
     if (runs === undefined) throw failure("trail.sealBroken", { path: sealPath(this.store) });
-    return runs;
+    return this.#knownRuns = runs;
   }
 
-  /** Checks every run, and throws `Tampered` at the first fault. */
-  async audit(visit?: Visit): Promise<{ runs: number; events: number }> {
+  /** A number is never taken back, so the seal is asked only about one that is new. */
+  async hasNumbered(run: number): Promise<boolean> {
+    return run <= this.#knownRuns || run <= await this.sealedRuns();
+  }
+
+  /** Checks every run, or only the `newest`, and throws `Tampered` at the first fault. */
+  async audit(visit?: Visit, newest = Infinity): Promise<{ runs: number; events: number }> {
     const numbered = await this.sealedRuns();
     const total = { runs: 0, events: 0 };
-    for (let run = 1; run <= numbered; run++) {
+    for (let run = Math.max(1, numbered - newest + 1); run <= numbered; run++) {
       const events = await this.read(run, visit);
       total.runs += Math.sign(events);
       total.events += events;
@@ -110,18 +133,18 @@ export class TrailReader<Summary> implements Disposable {
    */
   async read(run: number, visit?: Visit): Promise<number> {
     // The seal is read first: a live run only grows, so the database then holds at least this much.
-    const sealed = await this.#sealedTip(run);
+    const [sealed, sha256] = await Promise.all([this.#sealedTip(run), loadDigest()]);
     this.database?.exec("BEGIN");
     try {
       let tip = EMPTY_TIP;
       let summary: Summary | undefined;
-      const links = this.database?.prepare("SELECT * FROM events WHERE run = ? ORDER BY seq").iterate(run) ?? [];
+      const links = this.#prepared("SELECT * FROM events WHERE run = ? ORDER BY seq")?.iterate(run) ?? [];
       for (const link of links as Iterable<Link>) {
         const fault = faultAfter(tip, link, sha256);
         if (fault) throw new Tampered(run, tip.events + 1, fault);
         tip = { events: link.seq, hash: link.hash };
         if (tip.events === sealed?.events && tip.hash !== sealed.hash) throw new Tampered(run, tip.events, "rewritten");
-        const event = this.#load(link);
+        const event = this.#load(link, sha256);
         summary = this.store.summarize(summary, event);
         visit?.(event, link);
       }
@@ -139,13 +162,17 @@ export class TrailReader<Summary> implements Disposable {
     this.seal[Symbol.dispose]();
   }
 
+  #prepared(sql: string): StatementSync | undefined {
+    return this.database && this.#statements.getOrInsertComputed(sql, () => this.database!.prepare(sql));
+  }
+
   async #sealedTip(run: number): Promise<Tip | undefined> {
     using _lock = await this.seal.lock(false);
     return await this.seal.tip(run);
   }
 
   async #checkRow(run: number, tip: Tip, sealed: Tip, summary: Summary | undefined): Promise<void> {
-    const row = this.database?.prepare("SELECT * FROM runs WHERE id = ?").get(run) as RunRow | undefined;
+    const row = this.#prepared("SELECT * FROM runs WHERE id = ?")?.get(run) as RunRow | undefined;
     if (!row && tip.events === 0) return; // The process died between taking a number and its first event.
     const isSigned = row && await this.key.verify(commitStatement(this.store.name, run, tip), row.signature);
     if (!isSigned && tip.events > sealed.events) throw new Tampered(run, sealed.events + 1, "unsigned");
@@ -154,7 +181,7 @@ export class TrailReader<Summary> implements Disposable {
     }
   }
 
-  #load(link: Link): StoredEvent {
+  #load(link: Link, sha256: Digest): StoredEvent {
     const object = (digest: string): Uint8Array<ArrayBuffer> => {
       const bytes = this.#objects.read(digest);
       if (bytes && sha256(bytes) === digest) return bytes;

@@ -12,7 +12,7 @@ const BARE_OK = /^\W*(?:(?:status|result)\W+)?(?:ok|okay|success)(?:\W+true)?\W*
 const CUT = new RegExp(
   [
     /"truncated": ?true|truncated[\])]|\[Cut at \d+ |\d characters left out\]|Only the (?:first|last|newest) \d+ /,
-    /\[\d+ more[ .]|\d more left out|… and \d+ more|, part of its \d+ items|More may be scrolled out of view/,
+    /\[\d+ more[ .]|\d more left out|\u2026 and \d+ more|, part of its \d+ items|More may be scrolled out of view/,
     /too much to read it all|application\(s\) did not answer|No widgets are known of/,
   ].map(({ source }) => source).join("|"),
 );

@@ -18,6 +18,9 @@ import { attempt, type Check, check } from "./check.ts";
 const PRIVATE =
   /^(config\.json|agent\..*|objects|memory|run|desktop|journal|stores|checks|controller\.token|sarah-journal\.log|.*\.key)$/;
 
+/** Of each store. Reading them all can take a minute, and is what `audit` is for. */
+const NEWEST_RUNS = 3;
+
 export function checkHome(home: string): Promise<Check> {
   return attempt("home", () => {
     if (!infoOf(home)) return home;
@@ -42,9 +45,9 @@ export function checkPrices(home: string): Promise<Check> {
 
 export function checkStore(compartment: Compartment): Promise<Check> {
   return attempt("store", async () => {
-    const verdict = await askReader(compartment, "audit", undefined, () => {});
+    const verdict = await askReader(compartment, "audit", NEWEST_RUNS, () => {});
     if (!verdict.ok) throw new Failure(verdict.message);
-    return t("doctor.storeCounts", { runs: verdict.runs, events: verdict.events });
+    return t("doctor.storeCounts", { runs: verdict.runs });
   });
 }
 

@@ -20,12 +20,34 @@ export interface ModelCosts
   toolShare: number | null;
 }
 
-/** Newest first. A run's totals give its cost, unless its requests were not all priced alike. */
-export async function list({ trail, prices: readPrices }: Source, limit: number): Promise<ListedRun[]> {
+const NO_RUNS = {
+  isFree: true,
+  runs: 0,
+  turns: 0,
+  calls: 0,
+  usage: NO_TOKENS,
+  uncounted: 0,
+  dollars: 0,
+  all: 0,
+  tools: 0,
+};
+
+/** Newest first. */
+export async function list(source: Source, limit: number): Promise<ListedRun[]> {
+  const runs: ListedRun[] = [];
+  await eachRun(source, limit, (id, summary, dollars) => runs.push({ id, ...summary, dollars }));
+  return runs;
+}
+
+/** Newest first, holding one at a time. A run's totals give its cost, unless its requests were not all priced alike. */
+export async function eachRun(
+  { trail, prices: readPrices }: Source,
+  limit: number,
+  visit: (id: number, summary: RunSummary, dollars: number | null) => unknown,
+): Promise<void> {
   const prices = readPrices();
   const known = new Map<string, Rates | undefined>();
-  const runs: ListedRun[] = [];
-  for (const { id, summary } of trail?.list(limit) ?? []) {
+  for (const { id, summary } of trail?.listing(limit) ?? []) {
     const { provider, model, isFree, usage, largestPrompt, billed } = summary;
     const rates = known.getOrInsertComputed(`${provider} ${model}`, () => ratesFor(prices, provider, model));
     const isAllBilled = billed.replies > 0 && billed.others === 0;
@@ -35,28 +57,29 @@ export async function list({ trail, prices: readPrices }: Source, limit: number)
       await trail!.read(id, (stored) => bill.add(fromTrailEvent(stored), stored.at));
       dollars = bill.dollars;
     }
-    runs.push({ id, ...summary, dollars: dollars ?? null });
+    visit(id, summary, dollars ?? null);
   }
-  return runs;
 }
 
 export async function costs(source: Source, _nothing: undefined): Promise<ModelCosts[]> {
-  const modelOf = ({ provider, model }: ListedRun): string => provider === "script" ? "" : model;
-  const byModel = Map.groupBy(await list(source, -1), (run) => `${run.provider} ${modelOf(run)}`);
-  return [...byModel.values()].map((runs): ModelCosts => {
-    const sum = (count: (run: ListedRun) => number): number => runs.reduce((total, run) => total + count(run), 0);
-    const length = sum(({ lengths }) => lengths.all);
-    return {
-      provider: runs[0]!.provider,
-      model: modelOf(runs[0]!),
-      isFree: runs.every(({ isFree }) => isFree),
-      runs: runs.length,
-      turns: sum(({ turns }) => turns),
-      calls: sum(({ calls }) => calls),
-      usage: runs.map(({ usage }) => usage).reduce(addUsage, NO_TOKENS),
-      uncounted: sum(({ uncounted, outcome }) => uncounted + Number(!outcome)),
-      dollars: runs.some(({ dollars }) => dollars === null) ? null : sum(({ dollars }) => dollars!),
-      toolShare: length > 0 ? sum(({ lengths }) => lengths.tools) / length : null,
-    };
-  }).sort((a, b) => (b.dollars ?? 0) - (a.dollars ?? 0));
+  const byModel = new Map<string, Omit<ModelCosts, "toolShare"> & RunSummary["lengths"]>();
+  await eachRun(source, -1, (_id, run, dollars) => {
+    const { provider } = run;
+    const model = provider === "script" ? "" : run.model;
+    const total = byModel.getOrInsertComputed(`${provider} ${model}`, () => ({ provider, model, ...NO_RUNS }));
+    total.isFree &&= run.isFree;
+    total.runs++;
+    total.turns += run.turns;
+    total.calls += run.calls;
+    total.usage = addUsage(total.usage, run.usage);
+    total.uncounted += run.uncounted + Number(!run.outcome);
+    total.dollars = dollars === null || total.dollars === null ? null : total.dollars + dollars;
+    total.all += run.lengths.all;
+    total.tools += run.lengths.tools;
+  });
+  return [...byModel.values()].map(({ all, tools, ...total }) => ({
+    ...total,
+    toolShare: all > 0 ? tools / all : null,
+  }))
+    .sort((a, b) => (b.dollars ?? 0) - (a.dollars ?? 0));
 }

@@ -21,18 +21,23 @@ export type Verdict =
   }
   | { ok: false; store: string; run: number; event: number; fault: string; message: string };
 
-export async function audit({ home, trail }: Source, _nothing: undefined): Promise<Verdict> {
+/** With `newest`, only that many runs of each store are read. */
+export async function audit({ home, trail }: Source, newest: number | undefined): Promise<Verdict> {
   let store = "agent";
   try {
-    const verdict: Verdict = { ok: true, ...await trail?.audit() ?? { runs: 0, events: 0 }, key: trail?.key.publicKey };
+    const verdict: Verdict = {
+      ok: true,
+      ...await trail?.audit(undefined, newest) ?? { runs: 0, events: 0 },
+      key: trail?.key.publicKey,
+    };
     store = "journal";
     using pages = await TrailReader.open(journalStore(home));
-    verdict.journal = pages && { events: (await pages.audit()).events, key: pages.key.publicKey };
+    verdict.journal = pages && { events: (await pages.audit(undefined, newest)).events, key: pages.key.publicKey };
     for (const hash of namesIn(storesFolder(home)).filter((name) => /^[0-9a-f]{16}$/.test(name))) {
       store = `stores/${hash}`;
       using ledger = await TrailReader.open(ledgerStore({ home, folder: `${home}/${store}` }));
       if (!ledger) continue;
-      const { runs, events } = await ledger.audit();
+      const { runs, events } = await ledger.audit(undefined, newest);
       const total = verdict.ledgers ??= { projects: 0, runs: 0, events: 0, key: ledger.key.publicKey };
       total.projects++;
       total.runs += runs;

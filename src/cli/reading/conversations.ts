@@ -19,7 +19,9 @@ function parentsOf(runs: ({ id: number } & Pick<RunSummary, "parent" | "outcome"
 }
 
 function readParents({ trail }: Source): Parents {
-  return parentsOf((trail?.list(-1) ?? []).map(({ id, summary: { parent, outcome } }) => ({ id, parent, outcome })));
+  return parentsOf(
+    Array.from(trail?.listing(-1) ?? [], ({ id, summary: { parent, outcome } }) => ({ id, parent, outcome })),
+  );
 }
 
 /** The live one counts even if another process has carried it on. */

@@ -33,7 +33,7 @@ export async function show<Item>(
   toItems: (event: RunEvent, stored: StoredEvent, receipt: Receipt) => Item[],
 ): Promise<Shown<Item>> {
   const run = id || trail?.list(1)[0]?.id;
-  if (!trail || !run || run > await trail.sealedRuns()) {
+  if (!trail || !run || !await trail.hasNumbered(run)) {
     throw failure(id ? "history.noSuchRun" : "history.empty", { id });
   }
   const items: Item[][] = [];
@@ -121,7 +121,7 @@ export async function remnant(source: Source, id: number): Promise<Remnant & { h
   return {
     run,
     event,
-    heirs: source.trail!.list(-1).filter(({ summary }) => summary.parent === run).map(({ id }) => id),
+    heirs: source.trail!.listing(-1).filter(({ summary }) => summary.parent === run).map(({ id }) => id).toArray(),
   };
 }
 
