@@ -39,6 +39,14 @@ Deno.test("an input that never ends is refused at its limit", async () => {
   }
 });
 
+Deno.test("a flag's value that is far too long is refused in a few lines", async () => {
+  await using s = new Scratch();
+  for (const flag of ["--max-cost", "--max-time", "--max-turns"]) {
+    const { code, stderr } = await s.run([...s.script("Done."), flag, "1".repeat(100_000)]);
+    assert.deepEqual([code, stderr.startsWith(`${flag} must be`), stderr.length < 2000], [2, true, true]);
+  }
+});
+
 Deno.test("a provider's list of models and a server's answer are cut off at their limits", async () => {
   await using s = new Scratch();
   const spaces = utf8(" ".repeat(MIB));

@@ -10,14 +10,21 @@ import { readShellText } from "../../src/base/shell_text.ts";
 import { parseUserJson } from "../../src/base/user_json.ts";
 import { decode, encodeCall } from "../../src/desktop/accessibility/wire.ts";
 import { RfbGate } from "../../src/desktop/panel/rfb_gate.ts";
+import { ToolError } from "../../src/desktop/tool.ts";
+import { parseChords } from "../../src/desktop/x/keysyms.ts";
 import { readArguments, syntaxOf } from "../../src/guard/arguments.ts";
 import { withCommitsOnly } from "../../src/guard/git_arguments.ts";
 import { Mask } from "../../src/guard/mask.ts";
 import { flagsOf } from "../../src/ledger/docs/excerpt.ts";
 import { readLockfile } from "../../src/ledger/docs/formats.ts";
+import { bestPassages } from "../../src/ledger/docs/ranking.ts";
 import { readHtml } from "../../src/ledger/docs/remote/html.ts";
+import { Topic } from "../../src/ledger/docs/topic.ts";
 import { eventOf } from "../../src/ledger/hooks/incoming.ts";
 import { opened, publicKeyIn } from "../../src/ledger/receipts/envelope.ts";
+import { withoutBraces } from "../../src/ledger/risk/expansion.ts";
+import { matchesGlob } from "../../src/ledger/risk/paths.ts";
+import { normalisedCommand } from "../../src/ledger/risk/spelling.ts";
 import { pathsInIndex } from "../../src/ledger/worktree/git_index.ts";
 import { matches, patternOf, rulesIn } from "../../src/ledger/worktree/patterns.ts";
 
@@ -134,6 +141,25 @@ export const PARSERS = {
     gives: "src/a.js",
     pieces: ["\n", " ", "*", "*** Add File: ", "\r", "a"],
     onceSlow: ["\n"],
+  },
+  "a risky command's spelling, braces and globs": {
+    read: (text) => [normalisedCommand(text), withoutBraces(text).length, matchesGlob(text, "rm  a.log")].join(),
+    sample: "rm  {a,b}*.log",
+    gives: "rm {a,b}*.log,2,false",
+    pieces: ["{", "}", "{a,b}", ",", "*", "?", "[", " ", "'", "a"],
+  },
+  "key chords": {
+    read: (text) => parseChords(text).map((chord) => chord.length).join(),
+    sample: "ctrl+shift+t Return",
+    gives: "3,1",
+    pieces: ["+", " ", "ctrl+", "a", "F", "1"],
+    refusesWith: ToolError,
+  },
+  "a library's documents": {
+    read: (text) => bestPassages([{ text, weight: 1, isProse: true }], new Topic("dimming", "lamp")).length,
+    sample: "# Lamp\n\n## Dimming\n\n```js\nlamp.dim(1)\n```\nIt dims.\n",
+    gives: 1,
+    pieces: ["#", "# ", "\n", " ", "`", "=", "dimming ", "dimming\n", "[", "/*", "a"],
   },
   "DSSE": {
     read: async (text) => publicKeyIn(text) ?? await opened(text, [KEY], "file") ?? "unsigned",
