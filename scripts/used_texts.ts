@@ -9,9 +9,9 @@ export const TEXTS_LEFT_OUT: esbuild.Plugin = {
   setup: (build) => build.onLoad({ filter: /lang\/en\.json$/ }, () => ({ contents: `export default "${STAND_IN}";` })),
 };
 
-/** V8 holds a whole source at two bytes a character if any one character needs that. */
-function asAscii(json: string): string {
-  return json.replace(/\P{ASCII}/gu, (text) => text.split("").map(escaped).join(""));
+/** V8 holds a whole source at two bytes a character if one character needs that. esbuild escapes none in a pattern. */
+function asAscii(code: string): string {
+  return code.replace(/[\x80-\uffff]/g, escaped);
 }
 
 function escaped(unit: string): string {
@@ -25,5 +25,5 @@ export function withUsedTexts(bundle: string): string {
   const used = Object.entries(english).filter(([key]) =>
     literals.has(key) || starts.some((start) => key.startsWith(start))
   );
-  return bundle.replaceAll(`"${STAND_IN}"`, () => `(${asAscii(JSON.stringify(Object.fromEntries(used)))})`);
+  return asAscii(bundle.replaceAll(`"${STAND_IN}"`, () => `(${JSON.stringify(Object.fromEntries(used))})`));
 }
