@@ -1,5 +1,6 @@
 // Inputs past their limits, and files as people save them.
 import assert from "node:assert/strict";
+import { Hub } from "./support/hub.ts";
 import { BUGFIX, LedgerProject } from "./support/ledger.ts";
 import { Scratch } from "./support/scratch.ts";
 
@@ -37,6 +38,17 @@ Deno.test("an input that never ends is refused at its limit", async () => {
   for (const [args, limit] of [[["assess"], MIB], [["hook", "codex"], 64 * MIB], [["mcp"], "\\d+"]]) {
     assert.match((await s.warrant(args, { wrap, cwd: s.root })).stderr, new RegExp(`${limit} (bytes|characters)`));
   }
+});
+
+Deno.test("a client that sends an overlong line is told the limit, and the server goes on", async () => {
+  await using s = new Scratch();
+  const hub = await Hub.start(s);
+  using socket = await Deno.connect({ transport: "unix", path: `${s.home}/run/hub.sock` });
+  const [line, answer] = [utf8("a".repeat(MIB + 1)), new Uint8Array(200)];
+  for (let sent = 0; sent < line.length;) sent += await socket.write(line.subarray(sent));
+  const { error } = JSON.parse(new TextDecoder().decode(answer.subarray(0, await socket.read(answer))));
+  assert.deepEqual(error, { code: -32600, message: "a line is longer than 1048576 characters" });
+  assert((await hub.client().request("tools/list")).tools.length > 0);
 });
 
 Deno.test("a flag's value that is far too long is refused in a few lines", async () => {

@@ -1,5 +1,8 @@
 import { LineSplitter } from "./lines.ts";
 import { jsonOrUndefined } from "./shape.ts";
+import { within } from "./waiting.ts";
+
+const LAST_WORDS_MS = 1000;
 
 /** One JSON value a line, both ways, over a socket. */
 export class JsonChannel {
@@ -20,8 +23,14 @@ export class JsonChannel {
     }).catch(() => this.close());
   }
 
-  /** Hands over each value until the socket closes, skipping lines that are not JSON. Rejects on an overlong line. */
-  async receive(handle: (value: unknown) => void | Promise<void>): Promise<void> {
+  /**
+   * Hands over each value until the socket closes, skipping lines that are not JSON. Rejects on an overlong line, after
+   * sending what `refusal` makes of that.
+   */
+  async receive(
+    handle: (value: unknown) => void | Promise<void>,
+    refusal?: (reason: string) => unknown,
+  ): Promise<void> {
     const buffer = new Uint8Array(65_536);
     try {
       for (let count; (count = await this.#socket.read(buffer).catch(() => null)) !== null;) {
@@ -30,6 +39,9 @@ export class JsonChannel {
           if (value !== undefined) await handle(value);
         }
       }
+    } catch (error) {
+      if (refusal && error instanceof RangeError) await within(LAST_WORDS_MS, this.send(refusal(error.message)));
+      throw error;
     } finally {
       this.close();
     }
