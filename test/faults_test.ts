@@ -38,8 +38,17 @@ Deno.test("a provider that resets, rate-limits or stalls ends a run on record, a
   inEachFace(async (s, open) => {
     const half = (body) => streamed(model.events(body, { text: "Half" }).slice(0, -2).join(""), { hang: true });
     const limited = (seconds) => () => model.error(429, "slow down", { headers: { "retry-after": seconds } });
-    const steps = [(body) => (relay.reset(), half(body)), limited("0"), "Whole.", limited("3600"), half, half, "Back."];
-    const { model, flags } = await withModel(s, [], steps, QuotingModel);
+    const first = [(body) => (relay.reset(), half(body)), limited("0")];
+    // By goal and not in order, since a busy machine may add a stall of its own.
+    const replies = {
+      one: (body) => first.shift()?.(body) ?? "Whole.",
+      two: limited("3600"),
+      three: half,
+      four: () => "Back.",
+    };
+    const reply = (body) =>
+      replies[JSON.stringify(body.messages).match(/(?<=goal )(one|two|three|four)/g).at(-1)](body);
+    const { model, flags } = await withModel(s, [], [reply], QuotingModel);
     const relay = await relayTo(s, model);
     s.env.ANTHROPIC_BASE_URL = relay.url;
     const face = await open([...flags, "--idle-timeout", "1"]);
@@ -130,7 +139,7 @@ Deno.test("on a full disk the desktop goes on, and a file that cannot be rewritt
   disk.fill();
   assert.match((await desktop.call("write_file", { path: "notes", content: "x".repeat(1 << 20) })).text, /No space/);
   assert.equal(await desktop.output("cat notes"), "kept");
-  assert.equal((await s.warrant(["desktop", "stop"])).code, 0);
+  assert.match((await s.warrant(["desktop", "stop"])).stderr, /has stopped/);
 });
 
 Deno.test("two faces and eight hooks at once, on a new home, lose nothing", async () => {

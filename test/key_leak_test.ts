@@ -1,5 +1,7 @@
 // A made-up key is planted, and then looked for everywhere. It has no known shape, so no mask can save it.
 import assert from "node:assert/strict";
+import { steps, testAgent } from "./support/acp_agent.ts";
+import { Delegating } from "./support/delegating.ts";
 import { isAlive, processTree } from "./support/desktop.ts";
 import { FakeAnthropic } from "./support/fake_anthropic.ts";
 import { KEY, streamed } from "./support/fake_model.ts";
@@ -91,4 +93,13 @@ Deno.test("a check and a guarded command are started without the key, and end wh
     await eventually(() => !processes.some(isAlive));
   }
   assert.deepEqual(filesHolding(s.dir, KEY), []);
+});
+
+Deno.test("reading the variables that an agent is given shows the key to no program", async () => {
+  await using s = new Scratch();
+  s.program("printenv", `env >> ${s.dir}/seen; exec /usr/bin/printenv "$@"`);
+  const agents = { helper: { ...testAgent(), env: ["COLOUR"] } };
+  const host = new Delegating(s, { agents }, { env: { ANTHROPIC_API_KEY: KEY, COLOUR: "blue" } });
+  assert.match((await host.delegate("helper", steps({ say: "hello" }))).output, /hello/);
+  assert.deepEqual([filesHolding(s.dir, "COLOUR=blue"), filesHolding(s.dir, KEY)], [["seen"], []]);
 });

@@ -61,11 +61,16 @@ export async function lineFromTerminal([shell]: string[]): Promise<string> {
 
 /**
  * Variables that the owner names in config.json. Deno grants variables only by names that are fixed at build time, so
- * these are read by `printenv`, which inherits the environment.
+ * these are read by `printenv`, which inherits the environment, but for what is `blanked`.
  */
-export async function namedVariables([program]: string[], names: string[]): Promise<Record<string, string>> {
+export async function namedVariables(
+  [program]: string[],
+  names: string[],
+  blanked: string[],
+): Promise<Record<string, string>> {
   const entries = await Promise.all(names.map(async (name) => {
-    const { success, stdout } = await new Deno.Command(program!, { args: ["--", name] }).output();
+    const env = Object.fromEntries(blanked.filter((other) => other !== name).map((other) => [other, ""]));
+    const { success, stdout } = await new Deno.Command(program!, { args: ["--", name], env }).output();
     return success ? [[name, new TextDecoder().decode(stdout).slice(0, -1)]] : [];
   }));
   return Object.fromEntries(entries.flat());

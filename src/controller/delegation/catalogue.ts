@@ -8,11 +8,11 @@ import { infoOf } from "../../base/files.ts";
 import { t } from "../../base/language.ts";
 import type { AcpAgent } from "../../base/machine_protocol.ts";
 import { parseShape } from "../../base/shape.ts";
-import { namedVariables } from "../../guard/executor.ts";
 import type { ControllerSettings } from "../settings.ts";
 import { type Agent, isOnPath } from "./agent.ts";
 import { pinnedClaude } from "./pinned.ts";
 import { Registry } from "./registry.ts";
+import { readVariables } from "./variables.ts";
 
 const MAX_LISTED = 64;
 const UNKNOWN = { version: null, auth_ready: null, model: null, reasoning_effort: null, mode: null };
@@ -59,7 +59,7 @@ export class Catalogue {
 
   async #listed({ listing, variables = [] }: Agent): Promise<AcpAgent> {
     if (listing.source !== "config" || variables.length === 0) return { ...UNKNOWN, ...listing };
-    const found = await namedVariables(this.compartment.program("printenv"), variables);
+    const found = await readVariables(this.compartment, variables);
     return { ...UNKNOWN, ...listing, auth_ready: variables.every((name) => Object.hasOwn(found, name) && found[name]) };
   }
 

@@ -5,7 +5,6 @@ import { variables } from "../../base/home.ts";
 import { t } from "../../base/language.ts";
 import type { AcpAgent, AgentExit, AgentRequest, Job, Refusal } from "../../base/machine_protocol.ts";
 import { oneLine } from "../../base/text.ts";
-import { namedVariables } from "../../guard/executor.ts";
 import type { Guard } from "../../guard/guard.ts";
 import type { Entry } from "../../guard/journal.ts";
 import { refusal } from "../../guard/path_verdict.ts";
@@ -17,6 +16,7 @@ import type { Ending, Session } from "./messages.ts";
 import { Permissions } from "./permissions.ts";
 import { Redaction } from "./redaction.ts";
 import { Transcript } from "./transcript.ts";
+import { readVariables } from "./variables.ts";
 
 const DEFAULT_MS = 240_000;
 const LONGEST_MS = 3_600_000;
@@ -46,7 +46,7 @@ export class Delegator {
     const began = performance.now();
     const cwd = this.#admit(request);
     const agent = typeof cwd === "string" ? await this.#catalogue.find(request.agent_id) : undefined;
-    const named = await namedVariables(this.compartment.program("printenv"), agent?.variables ?? []);
+    const named = await readVariables(this.compartment, agent?.variables ?? []);
     const redaction = new Redaction([...Object.values(named), request.inference_grant ?? ""]);
     await using entry = await this.guard.journal.begin({
       requestId: job.id,

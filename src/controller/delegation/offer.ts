@@ -4,10 +4,10 @@ import type { Compartment } from "../../base/compartment.ts";
 import { reasonOf } from "../../base/failure.ts";
 import { t } from "../../base/language.ts";
 import { narrate } from "../../base/output.ts";
-import { namedVariables } from "../../guard/executor.ts";
 import type { Confirm } from "../../guard/guard.ts";
 import { askFetcher } from "./fetching.ts";
 import { hasPinned, installPinned } from "./pinned.ts";
+import { readVariables } from "./variables.ts";
 
 /** How the owner's npm finds its registry. No key is among them. */
 const NPM_VARIABLES = [
@@ -23,7 +23,7 @@ export async function offerPinnedAdapter(home: string, compartment: Compartment,
   }
   narrate(t("delegation.fetching", policy.pinned));
   try {
-    const env = await namedVariables(compartment.program("printenv"), NPM_VARIABLES);
+    const env = await readVariables(compartment, NPM_VARIABLES);
     const lockfile = z.string().parse(await askFetcher(compartment, { want: "lockfile" }));
     await installPinned(home, { argv: compartment.program("npm"), env }, lockfile);
     narrate(t("delegation.fetched"));
