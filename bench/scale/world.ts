@@ -83,17 +83,17 @@ export class World implements AsyncDisposable {
     return JSON.parse(new TextDecoder().decode((await this.run(command)).stdout));
   }
 
-  /** Of five runs after one that is not counted, or of that one if it took over two seconds. */
+  /** Of five runs after one that is not counted. A slow command gets fewer, down to that one. */
   async measure(command: Command): Promise<Figure> {
     const figures: Figure[] = [];
-    while (figures.length <= 5) {
+    for (const deadline = performance.now() + 1000; figures.length <= 5 && performance.now() < deadline;) {
       await command.before?.();
       figures.push(await this.run(command));
-      if (figures[0]!.ms > 2000) return figures[0]!;
     }
-    const all = (name: keyof Figure): number[] => figures.slice(1).map((figure) => figure[name]);
+    if (figures.length > 1) figures.shift();
+    const all = (name: keyof Figure): number[] => figures.map((figure) => figure[name]);
     // The system counts in hundredths of a second, which a mean refines.
-    const cpuMs = all("cpuMs").reduce((a, b) => a + b) / 5;
+    const cpuMs = all("cpuMs").reduce((a, b) => a + b) / figures.length;
     return { ms: median(all("ms")), cpuMs, peakMb: median(all("peakMb")) };
   }
 

@@ -120,7 +120,8 @@ export class TrailReader<Summary> implements Disposable {
     // The lock keeps out a run that starts now, which would look like a stray.
     using _lock = await this.seal.lock(false);
     const stray = this.database?.prepare(
-      `SELECT run, seq FROM events WHERE run < 1 OR run > :last
+      // With OR, SQLite would scan every event.
+      `SELECT run, seq FROM events WHERE run < 1 UNION ALL SELECT run, seq FROM events WHERE run > :last
        UNION ALL SELECT id, 1 FROM runs WHERE id < 1 OR id > :last ORDER BY 1, 2 LIMIT 1`,
     ).get({ last: await this.seal.runs() ?? numbered });
     if (stray) throw new Tampered(Number(stray.run), Number(stray.seq), "unsealedRun");

@@ -2,10 +2,6 @@
 import { enter } from "../enter.ts";
 
 await enter({
-  history: () => import("../history.ts"),
-  export: () => import("../export.ts"),
-  costs: () => import("../costs.ts"),
-  audit: () => import("../audit.ts"),
   desktop: () => import("../desktop.ts"),
   doctor: () => import("../doctor.ts"),
   providers: () => import("../providers.ts"),
@@ -20,7 +16,6 @@ await enter({
   pair: () => import("../pair.ts"),
   up: () => import("../up.ts"),
   status: () => import("../status.ts"),
-  journal: () => import("../journal.ts"),
   logout: () => import("../logout.ts"),
   hub: () => import("../hub.ts"),
   policy: () => import("../policy.ts"),
