@@ -105,7 +105,7 @@ Deno.test("a face that is killed leaves no process, and its run is unfinished an
 
 Deno.test("the claude program does not outlive a run that is killed", async () => {
   await using s = new Scratch();
-  s.program("claude", `touch ${s.dir}/started; sleep 1000`);
+  s.program("claude", `read -r turn; touch ${s.dir}/started; sleep 1000`);
   const flags = ["--no-desktop", "--root", s.folder("project"), "--provider", "claude-code"];
   const running = s.spawn(["run", "goal", ...flags], { env: { TMPDIR: s.folder("tmp") } });
   await eventually(() => exists(`${s.dir}/started`), () => running.stderr);
