@@ -25,3 +25,13 @@ Deno.test("a store of many pages is listed whole; the doctor reads its latest ru
   };
   assert.deepEqual([await altering(7), await altering(400)], [["ok", 7], ["fail", 7]]);
 });
+
+Deno.test("a run of many pages is read to its last event", async () => {
+  await using s = new Scratch();
+  await s.run([...(await FakeServer.start(s, [])).flags, ...s.script("done")]);
+  const [started] = await latestEvents(agentStore(s.home));
+  const notes = Array.from({ length: 1999 }, (_, n) => ({ kind: "note", data: { text: String(n) } }));
+  await addRuns(agentStore(s.home), 1, () => [started, ...notes]);
+  const { events, fault } = await s.json(["history", "2"]);
+  assert.deepEqual([events.slice(1).map(({ text }) => text), fault], [notes.map(({ data }) => data.text), undefined]);
+});

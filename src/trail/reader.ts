@@ -9,6 +9,7 @@ import { commitStatement, databasePath, openDatabase, type RunRow, sealPath, typ
 import type { TrailEvent } from "./store.ts";
 
 const PAGE_ROWS = 200;
+const PAGE_EVENTS = 1000;
 
 export type FaultKind =
   | "missing"
@@ -139,8 +140,7 @@ export class TrailReader<Summary> implements Disposable {
     try {
       let tip = EMPTY_TIP;
       let summary: Summary | undefined;
-      const links = this.#prepared("SELECT * FROM events WHERE run = ? ORDER BY seq")?.iterate(run) ?? [];
-      for (const link of links as Iterable<Link>) {
+      for (const link of this.#links(run)) {
         const fault = faultAfter(tip, link, sha256);
         if (fault) throw new Tampered(run, tip.events + 1, fault);
         tip = { events: link.seq, hash: link.hash };
@@ -161,6 +161,16 @@ export class TrailReader<Summary> implements Disposable {
   [Symbol.dispose](): void {
     this.database?.close();
     this.seal[Symbol.dispose]();
+  }
+
+  /** In pages, since Deno's `iterate` takes three times as long a row. */
+  *#links(run: number): Generator<Link> {
+    const page = this.#prepared("SELECT * FROM events WHERE run = ? ORDER BY seq LIMIT ? OFFSET ?");
+    for (let done = 0;; done += PAGE_EVENTS) {
+      const rows = page?.all(run, PAGE_EVENTS, done) ?? [];
+      yield* rows as unknown as Link[];
+      if (rows.length < PAGE_EVENTS) return;
+    }
   }
 
   #prepared(sql: string): StatementSync | undefined {
