@@ -2,8 +2,9 @@
 import * as esbuild from "esbuild";
 import { unlessMissing } from "../src/base/failure.ts";
 import { namesIn } from "../src/base/files.ts";
-import { denoFlags } from "../src/base/grants.ts";
-import { type Part, RUNTIME_FLAGS } from "../src/base/self.ts";
+import type { Part } from "../src/base/self.ts";
+import { launcher } from "./launcher.ts";
+import { NOTICES, noticesFor } from "./notices.ts";
 import { EMBEDDED_PAGE } from "./page.ts";
 import { DIST, ROOT } from "./project.ts";
 import { PRELUDE, START_UP_PLUGINS } from "./start_up.ts";
@@ -16,6 +17,7 @@ export const PARTS: Record<Part, string> = {
   proving: "src/cli/fronts/proving.ts",
   hooking: "src/cli/fronts/hooking.ts",
   serving: "src/cli/fronts/serving.ts",
+  reading: "src/cli/fronts/reading.ts",
   managing: "src/cli/fronts/managing.ts",
   engine: "src/agent/engine.ts",
   reader: "src/cli/reader.ts",
@@ -51,9 +53,9 @@ function languages(): string[] {
   return namesIn(`${ROOT}/lang`).filter((name) => name.endsWith(".json")).map((name) => name.replace(".json", ""));
 }
 
-/** One file each: Deno reads every chunk of a split bundle before it starts, needed or not. */
-async function bundle(name: string, entry: string, outdir: string): Promise<void> {
-  const { outputFiles: [output] } = await esbuild.build({
+/** One file each: Deno reads every chunk of a split bundle before it starts, needed or not. Gives its inputs. */
+async function bundle(name: string, entry: string, outdir: string): Promise<string[]> {
+  const { outputFiles: [output], metafile } = await esbuild.build({
     absWorkingDir: ROOT,
     entryPoints: { [name]: entry },
     outdir,
@@ -69,31 +71,25 @@ async function bundle(name: string, entry: string, outdir: string): Promise<void
     banner: { js: PRELUDE + (FOR_NODE.includes(name) ? REQUIRE : "") },
     define: { LANGUAGES: JSON.stringify(languages()), ...WITHOUT_NATIVE_HELPERS },
     plugins: [...name === "terminal" ? [TERMINAL_LIBRARY] : [], ...START_UP_PLUGINS, TEXTS_LEFT_OUT, EMBEDDED_PAGE],
+    metafile: true,
     write: false,
   });
   Deno.writeTextFileSync(output!.path, withUsedTexts(output!.text));
-}
-
-/** A shell script, because only the command line can carry Deno's permissions. */
-function launcher(): string {
-  return `#!/bin/sh
-self=$0
-[ ! -L "$self" ] || self=$(realpath "$self")
-case $self in */*) lib=\${self%/*}/lib ;; *) lib=./lib ;; esac
-DENO_NO_UPDATE_CHECK=1 exec "$lib/deno" run ${[...RUNTIME_FLAGS, ...denoFlags()].join(" ")} "$lib/main.js" "$@"
-`;
+  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 }
 
 export async function build(): Promise<void> {
   Deno.mkdirSync(DIST, { recursive: true });
   const draft = Deno.makeTempDirSync({ dir: DIST });
-  await Promise.all(Object.entries({ main: "main.ts", ...PARTS }).map(([name, entry]) => bundle(name, entry, draft)));
+  const entries = Object.entries({ main: "main.ts", ...PARTS });
+  const inputs = await Promise.all(entries.map(([name, entry]) => bundle(name, entry, draft)));
   await esbuild.stop();
   // dist/ carries its own Deno, so that it works wherever it is called from, and after `npx` has tidied its cache.
   await Deno.link(Deno.execPath(), `${draft}/deno`).catch(() => Deno.copyFile(Deno.execPath(), `${draft}/deno`));
   Deno.chmodSync(draft, 0o755);
   unlessMissing(() => Deno.removeSync(`${DIST}/lib`, { recursive: true }));
   Deno.renameSync(draft, `${DIST}/lib`);
+  Deno.writeTextFileSync(`${DIST}/${NOTICES}`, noticesFor(inputs.flat()));
   Deno.writeTextFileSync(`${DIST}/warrant`, launcher(), { mode: 0o755 });
 }
 

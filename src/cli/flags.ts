@@ -2,6 +2,7 @@
 import arg from "arg";
 import { EXIT, type Failure, failure } from "../base/failure.ts";
 import type { TextKey, TextValues } from "../base/language.ts";
+import { clipMiddle } from "../base/text.ts";
 
 /** Each flag, with the word that stands for its value in the help. A switch has none. */
 export const FLAGS = {
@@ -61,8 +62,10 @@ const DASHED_KEY = /^-([\w-]{42}$|----BEGIN )/;
 
 const LONGEST_TIME_SECONDS = 7 * 86_400;
 
-export function usageError(key: TextKey, values?: TextValues): Failure {
-  return failure(key, values, EXIT.usage);
+export function usageError(key: TextKey, values: TextValues = {}): Failure {
+  // What was typed may be a whole file, pasted by mistake.
+  const shown = Object.entries(values).map(([name, value]) => [name, clipMiddle(String(value), 1000, () => "…")]);
+  return failure(key, Object.fromEntries(shown), EXIT.usage);
 }
 
 export class CommandLine {
@@ -134,7 +137,7 @@ export class CommandLine {
   dollars(name: FlagName): number | undefined {
     const text = this.text(name);
     if (text === undefined) return undefined;
-    const amount = Number(/^\$?(\d*\.?\d+)$/.exec(text)?.[1]);
+    const amount = Number(/^\$?(\d{0,9}\.\d+|\d{1,9})$/.exec(text)?.[1]);
     if (!(amount > 0)) throw usageError("usage.notDollars", { flag: `--${name}`, text });
     return amount;
   }
