@@ -1,4 +1,4 @@
-# Start the SentinelDesk first, without its own agent. Then: docker compose -f container/compose.yaml up -d
+# Start the SentinelDesk first, without its own agent. Then: docker compose -f container/compose.yaml up -d --build
 name: warrant
 
 services:

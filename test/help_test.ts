@@ -4,6 +4,7 @@ import english from "../lang/en.json" with { type: "json" };
 import spanish from "../lang/es.json" with { type: "json" };
 import portuguese from "../lang/pt.json" with { type: "json" };
 import { COMMANDS } from "../src/cli/commands.ts";
+import { FakeSarah, pairWith } from "./support/fake_sarah.ts";
 import { Scratch, WARRANT } from "./support/scratch.ts";
 import { ctrl, KEYS, Screen } from "./support/screen.ts";
 
@@ -12,12 +13,28 @@ Deno.test("every command's help has an example of it, with only flags that it ta
   for (const [name, { flags }] of Object.entries(COMMANDS).filter(([name]) => name !== "steward")) {
     for (const [texts, word] of [[english, "Example"], [spanish, "Ejemplo"], [portuguese, "Exemplo"]]) {
       const [, example] =
-        new RegExp(`^${word}: (?:.*\\| )?warrant ${name}( .*|$)`, "m").exec(texts[`help.${name}.usage`]) ??
+        new RegExp(`^${word}: (?:.*[|&] )?warrant ${name}( .*|$)`, "m").exec(texts[`help.${name}.usage`]) ??
           assert.fail(`${name} has no ${word}`);
       for (const [, flag] of example.split(" -- ")[0].matchAll(/ --([\w-]+)/g)) assert(flags.includes(flag), example);
     }
   }
   assert.match((await s.warrant(["costs", "--help"])).stdout, /^Example: warrant costs/m);
+});
+
+Deno.test("the examples that save a file run as written in a new home", async () => {
+  await using s = new Scratch();
+  Deno.symlinkSync(WARRANT, `${s.dir}/bin/warrant`);
+  pairWith(s, new FakeSarah(s));
+  const saved = {
+    completions: ["fish/completions/warrant.fish", /^complete -c warrant /m],
+    up: ["systemd/user/warrant.service", /^ExecStart=.* "up"/m],
+  };
+  for (const [name, [path, content]] of Object.entries(saved)) {
+    const [, example] = /^Example: (.*)/m.exec((await s.warrant(["help", name])).stdout);
+    const { code, stderr } = await s.warrant(["-c", example], { program: "sh" });
+    assert.equal(code, 0, stderr);
+    assert.match(Deno.readTextFileSync(`${s.userHome}/.config/${path}`), content);
+  }
 });
 
 Deno.test("completions asks for a shell that it knows", async () => {

@@ -35,8 +35,9 @@ jobs:
       - name: Compile
         run: npx -y "$DENO" task compile "$TARGET"
       - name: Run the tests that need no isolation against the binary
+        if: runner.os == 'macOS'
         run: npx -y "$DENO" task test:portable
-      # The suite installs Debian's packages, and makes namespaces and mounts of its own.
+      # The runner itself has no sandbox. The suite installs Debian's packages, and makes namespaces and mounts of its own.
       - name: Run every test against the binary
         if: runner.os == 'Linux'
         run: |

@@ -12,6 +12,12 @@ Deno.test("the release workflow passes actionlint, covers every target, and lets
   assert.deepEqual([code, stdout, stderr], [0, "", ""]);
   const { permissions, jobs } = parse(Deno.readTextFileSync(WORKFLOW));
   assert.deepEqual(jobs.binary.strategy.matrix.include.map(({ target }) => target), Object.keys(TARGETS));
+  // On a Linux runner, only the container that the whole suite runs in gets a sandbox.
+  const testing = jobs.binary.steps.filter(({ run }) => run?.includes("task test"));
+  assert.deepEqual(testing.map((step) => [step.if, /task (test[:\w]*)/.exec(step.run)[1]]), [
+    ["runner.os == 'macOS'", "test:portable"],
+    ["runner.os == 'Linux'", "test"],
+  ]);
   assert.deepEqual([permissions, ...Object.values(jobs).map((job) => job.permissions)], [
     {},
     { contents: "read" },
