@@ -24,5 +24,7 @@ export async function runIsolated(denoArgs: string[], env: Record<string, string
 }
 
 export function runTests(args: string[], env?: Record<string, string>): Promise<void> {
-  return runIsolated(["test", "-A", "--no-check", "--parallel", "--cached-only", ...args], env);
+  // Much of a test's time goes on waiting for other programs.
+  const jobs = { DENO_JOBS: String(2 * navigator.hardwareConcurrency) };
+  return runIsolated(["test", "-A", "--no-check", "--parallel", "--cached-only", ...args], { ...jobs, ...env });
 }

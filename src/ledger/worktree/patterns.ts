@@ -50,7 +50,8 @@ export function patternOf(rule: string): Pattern {
   const glob = asBytes(rule.slice(isNegated ? 1 : 0, isForFolders ? -1 : undefined));
   const isAnchored = glob.includes("/");
   const names: string[][] = [[]];
-  for (const [whole, token = whole] of glob.replace(/^\//, "").matchAll(TOKEN)) {
+  for (const match of glob.replace(/^\//, "").matchAll(TOKEN)) {
+    const token = match[1] ?? match[0];
     if (token === "/" || token === "\\/") names.push([]);
     else names.at(-1)!.push(token);
   }
