@@ -72,7 +72,8 @@ Deno.test("a script loads as people save it, or fails naming the cause", async (
     ['[{"txt": "x"}]', /txt/],
     ['[{"calls": [{"arguments": {}}]}]', /\[0\]\.calls\[0\]\.name/],
     ['[\n{"text": "x"', /line 2/],
-    ["", /expected array/],
+    ["", /is empty/],
+    ["{}", /expected array/],
     [Uint8Array.of(0xff, 0xfe, 0x5b, 0), /not UTF-8/],
   ];
   for (const [content, message] of faults) assert.match((await play(content)).stderr, message);

@@ -54,3 +54,9 @@ Deno.test("every command has help, and the program works through a link and besi
   assert(commands.includes("run") && commands.includes("audit"));
   for (const name of commands) assert((await s.warrant([name, "--help"])).stdout.includes(`warrant ${name}`));
 });
+
+Deno.test("output that cannot be written is named as the cause", async () => {
+  await using s = new Scratch();
+  const { code, stderr } = await s.warrant(["version"], { wrap: ["sh", "-c", '"$@" > /dev/full', "sh"] });
+  assert.deepEqual([code, stderr], [1, "Cannot write to standard output: No space left on device.\n"]);
+});

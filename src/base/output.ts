@@ -1,4 +1,5 @@
 // Every write to the terminal. Text may come from a model or a tool, so it is made harmless here.
+import { failure, reasonOf } from "./failure.ts";
 
 // Control characters other than tab and line feed, and the marks that reorder text.
 const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
@@ -23,7 +24,7 @@ function writeLine(stream: Stream, text: string, style: Style, end = "\n"): void
     for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
   } catch (error) {
     if (stream === Deno.stderr) return; // Narration is never worth a run.
-    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw failure("error.output", { reason: reasonOf(error) });
     hasReaderLeft = true;
   }
 }
