@@ -92,9 +92,10 @@ Deno.test("real checks work with no network", async () => {
   p.file("user/kit/lib/answer", "42");
   p.file("user/kit/bin/kit", '#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../lib/answer"\n', 0o755);
   Deno.symlinkSync(`${p.userHome}/kit/bin/kit`, `${p.dir}/bin/kit`);
+  Deno.symlinkSync(Deno.execPath(), `${p.dir}/bin/deno`);
   await allPass(p, {
     npm: { argv: ["npm", "test"] },
-    deno: { argv: [Deno.execPath(), "test", "--no-check", "--no-config", "one_test.ts"] },
+    deno: { argv: ["deno", "test", "--no-check", "--no-config", "one_test.ts"] },
     installed: { argv: ["lint"] },
     unshadowed: sh("! env false"),
     script: { argv: ["./run_tests.sh"] },

@@ -95,8 +95,11 @@ Deno.test("sub-agents are under the run's limits and ceilings, and stop with it"
     changing("change"),
     gated("type", () => (server.personTakes(), NEVER)),
   ], [byTask(plans)]);
-  const { code, results } = await run("--deny", "change", "--max-turns", "6");
-  assert.deepEqual([code, model.requests.length, server.names], [1, 6, ["subscribe_events"]]);
+  const { code, results, events } = await run("--deny", "change", "--max-turns", "6");
+  const turnsBegun = events.filter(({ kind }) => kind === "request").length;
+  assert.deepEqual([code, turnsBegun, server.names], [1, 6, ["subscribe_events"]]);
+  // One sub-agent meets the ceiling, which may cancel the other's request before it arrives.
+  assert([5, 6].includes(model.requests.length));
   assert(results.some(({ agent }) => agent) && results.every(({ denial }) => denial));
   assert.equal((await s.warrant(["run", "interrupted", ...flags])).code, 4);
   assert.equal(server.names.filter((name) => name === "type").length, 1);
