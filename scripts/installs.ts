@@ -4,7 +4,7 @@ import { mustRun } from "./project.ts";
 /** The checkout is a repository of the files as they are now, committed or not, and is gone afterwards. */
 const SCRIPT = `set -e
 mkdir "$1/checkout"
-git ls-files -z --cached --others --exclude-standard | tar -cf - --null --ignore-failed-read -T - | tar -xf - -C "$1/checkout"
+git ls-files -z --cached --others --exclude-standard | tar -cf - --null --ignore-failed-read -T - | tar --no-same-owner -xf - -C "$1/checkout"
 cd "$1/checkout"
 git init -q && git add -A && git -c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false commit -qm Warrant
 export npm_config_loglevel=error npm_config_audit=false npm_config_fund=false

@@ -14,7 +14,7 @@ export async function pack(folder: string): Promise<string> {
     Deno.writeTextFileSync(`${draft}/package/package.json`, JSON.stringify({ ...rest, dependencies }, null, 2) + "\n");
     const files = ["LICENSE", "README.md", ...manifest.files].join(" ");
     const script = `export COPYFILE_DISABLE=1
-      tar -cf - ${files} | tar -xf - -C "$1/package" && tar -czf "$2" -C "$1" package`;
+      tar -cf - ${files} | tar --no-same-owner -xf - -C "$1/package" && tar -czf "$2" -C "$1" package`;
     await mustRun(["bash", "-o", "pipefail", "-c", script, "bash", draft, tarball]);
   } finally {
     Deno.removeSync(draft, { recursive: true });

@@ -68,7 +68,7 @@ async function oneFile(s) {
   const unpacked = `${s.dir}/unpacked`;
   const head = `#!/bin/sh
 if [ ! -d ${unpacked} ]; then
-  mkdir -p ${unpacked} && sed '1,/^exec /d' "$0" | tar -xC ${unpacked}
+  mkdir -p ${unpacked} && sed '1,/^exec /d' "$0" | tar --no-same-owner -xC ${unpacked}
   mv ${unpacked}/lib/main.js ${unpacked}/lib/rest.js
   echo "Deno.build = { ...Deno.build, standalone: true }; Deno.execPath = () => '$0'; await import('./rest.js');" \\
     > ${unpacked}/lib/main.js

@@ -83,7 +83,10 @@ for (const [shell, setUp] of Object.entries(SHELLS)) {
     await using s = new Scratch();
     Deno.symlinkSync(WARRANT, `${s.dir}/bin/warrant`);
     for (const name of ["project/a", "projections.txt", "receipt.json"]) s.file(name, "");
-    const screen = new Screen(s, setUp(s), { program: shell, env: { LANG: "C.UTF-8" } });
+    const screen = new Screen(s, setUp(s), {
+      program: shell,
+      env: { LANG: "C.UTF-8", XDG_RUNTIME_DIR: s.folder("user/run") },
+    });
     const showsLine = (line) => screen.until(() => screen.rows.includes(`ready> ${line}`.trim()), line);
     for (const [typed, added] of COMPLETED) {
       await showsLine("");

@@ -11,7 +11,9 @@ import { PROJECT, Scratch } from "./support/scratch.ts";
 Deno.test("the tarball needs only Deno, holds the licences, and does the main job through a link", async () => {
   await using p = new Installed();
   const folder = p.folder("my prefix/node_modules/warrant");
-  await p.warrant(["-xzf", await pack(p.dir), "-C", folder, "--strip-components=1"], { program: "tar" });
+  await p.warrant(["--no-same-owner", "-xzf", await pack(p.dir), "-C", folder, "--strip-components=1"], {
+    program: "tar",
+  });
   const read = (name) => Deno.readTextFileSync(`${folder}/${name}`);
   const { version, bin, ...manifest } = JSON.parse(read("package.json"));
   assert.equal(version, project.version);
