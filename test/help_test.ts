@@ -85,7 +85,7 @@ for (const [shell, setUp] of Object.entries(SHELLS)) {
     for (const name of ["project/a", "projections.txt", "receipt.json"]) s.file(name, "");
     const screen = new Screen(s, setUp(s), {
       program: shell,
-      env: { LANG: "C.UTF-8", XDG_RUNTIME_DIR: s.folder("user/run") },
+      env: { LANG: "C.UTF-8", XDG_RUNTIME_DIR: s.dir, TMPDIR: s.dir },
     });
     const showsLine = (line) => screen.until(() => screen.rows.includes(`ready> ${line}`.trim()), line);
     for (const [typed, added] of COMPLETED) {
