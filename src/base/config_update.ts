@@ -1,7 +1,7 @@
 import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser";
 import { type Config, configPath, readConfig } from "./config.ts";
 import { MAX_CONFIG_BYTES } from "./config_shape.ts";
-import { replaceFile } from "./durable.ts";
+import { holdLock, replaceFile } from "./durable.ts";
 import { unlessMissing } from "./failure.ts";
 import { makePrivateFolder } from "./home.ts";
 import { readUserFile } from "./user_file.ts";
@@ -16,8 +16,7 @@ const FORMATTING = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
  */
 export async function updateConfig(home: string, decide: (config: Config) => Edit[]): Promise<Config> {
   makePrivateFolder(home);
-  using lock = Deno.openSync(`${home}/config.lock`, { write: true, create: true, mode: 0o600 });
-  await lock.lock(true);
+  using _lock = await holdLock(`${home}/config.lock`);
   const config = await readConfig(home);
   const edits = decide(config);
   if (edits.length === 0) return config;

@@ -41,3 +41,10 @@ function removeAbandonedDrafts(folder: string): void {
     }
   }
 }
+
+/** Waits until no other process holds the lock file at `path`. Disposing of the result frees it. */
+export async function holdLock(path: string): Promise<Disposable> {
+  using opened = new DisposableStack();
+  await opened.use(Deno.openSync(path, { write: true, create: true, mode: 0o600 })).lock(true);
+  return opened.move();
+}

@@ -22,3 +22,7 @@ export function chosenTexts(): Texts | undefined {
 export function chooseTexts(texts: Texts | undefined): void {
   chosen = texts;
 }
+
+export function isYes(typed: string): boolean {
+  return ["y", "yes", ...t("ask.yesWords").split(" ")].includes(typed.trim().toLowerCase());
+}

@@ -1,10 +1,9 @@
 // `warrant desktop join`: a person in the desktop's room, at a terminal.
 import type { JsonChannel } from "../base/json_channel.ts";
-import { t } from "../base/language.ts";
+import { isYes, t } from "../base/language.ts";
 import { LineSplitter } from "../base/lines.ts";
 import { narrate, print } from "../base/output.ts";
 import { type OwnerRequest, type Prompt, View } from "../desktop/owner_messages.ts";
-import { isYes } from "./person.ts";
 
 const MAX_TYPED_LINE = 65_536;
 

@@ -1,7 +1,7 @@
 // `assess`, `checkpoint`, `verify` and `close`: JSON on stdin, a reply on stdout.
 import { EXIT, failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
-import { t } from "../base/language.ts";
+import { isYes, t } from "../base/language.ts";
 import { narrate, print, printJson } from "../base/output.ts";
 import { isRecord } from "../base/shape.ts";
 import { readUserFile } from "../base/user_file.ts";
@@ -17,7 +17,6 @@ import type { Compartment } from "../base/compartment.ts";
 import type { CommandMain } from "./enter.ts";
 import { type CommandLine, usageError } from "./flags.ts";
 import { replyText } from "./ledger_text.ts";
-import { isYes } from "./person.ts";
 
 export function mainOf(operation: Operation): CommandMain {
   return async (line, compartment) => {

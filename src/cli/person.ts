@@ -1,6 +1,6 @@
 // Questions to the person at the terminal.
 import type { Answer } from "../agent/events.ts";
-import { t } from "../base/language.ts";
+import { isYes, t } from "../base/language.ts";
 import { narrate } from "../base/output.ts";
 import { sleep, Turnstile, within } from "../base/waiting.ts";
 
@@ -23,10 +23,6 @@ export async function askYesOrNo(question: string, withdrawn?: AbortSignal): Pro
   const line = await within(Infinity, new Promise<string | undefined>((resolve) => listener = resolve), withdrawn);
   if (withdrawn?.aborted) narrate(t("ask.withdrawn"), "dim");
   return line === undefined ? "nobody" : isYes(line) ? "yes" : "no";
-}
-
-export function isYes(typed: string): boolean {
-  return ["y", "yes", ...t("ask.yesWords").split(" ")].includes(typed.trim().toLowerCase());
 }
 
 /** A terminal hands over one line at a time. */

@@ -1,6 +1,6 @@
 // titles.json: what people have named their conversations, each under its first run.
 import * as z from "zod/mini";
-import { replaceFile } from "../base/durable.ts";
+import { holdLock, replaceFile } from "../base/durable.ts";
 import { infoOf } from "../base/files.ts";
 import { versionedJson } from "../base/format.ts";
 import { readStoredJson } from "../base/user_json.ts";
@@ -18,8 +18,7 @@ export function readTitles(home: string): Titles {
 
 /** An undefined title is removed. */
 export async function changeTitles(home: string, changes: Titles): Promise<void> {
-  using lock = Deno.openSync(`${home}/titles.lock`, { write: true, create: true, mode: 0o600 });
-  await lock.lock(true);
+  using _lock = await holdLock(`${home}/titles.lock`);
   const titles = { ...readTitles(home), ...changes };
   replaceFile(titlesPath(home), `${versionedJson({ titles }, 2)}\n`);
 }

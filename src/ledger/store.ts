@@ -1,4 +1,5 @@
 // A project's ledger on the trail. Unlike other stores, many processes add to one run, so a writer holds a lock.
+import { holdLock } from "../base/durable.ts";
 import { type Failure, failure } from "../base/failure.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { type StoredEvent, TrailReader } from "../trail/reader.ts";
@@ -50,8 +51,7 @@ export class LedgerStore {
   /** Nobody else adds to the ledger between the reading of the run and the end of `work`. */
   async update<Result>(id: string, work: (run: Run, append: Append) => Result | Promise<Result>): Promise<Result> {
     makePrivateFolder(this.project.folder);
-    using lock = Deno.openSync(`${this.project.folder}/ledger.lock`, { write: true, create: true, mode: 0o600 });
-    await lock.lock(true);
+    using _lock = await holdLock(`${this.project.folder}/ledger.lock`);
     const found = await this.#read(id);
     if (!found) throw this.missing(id);
     const { run, number, listing } = found;

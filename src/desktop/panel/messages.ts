@@ -11,9 +11,6 @@ export const IMAGE_PATH = "image/";
 /** A longer message from a page closes its socket. */
 export const MAX_PAGE_MESSAGE = 256 << 10;
 
-/** What page/assets.ts exports as `ASSETS`. The keys are `/`, `/panel.js`, `/panel.css` and so on. */
-export type Assets = Record<string, { type: string; body: string }>;
-
 export type RuntimeStatus = Extract<ToDesktop, { t: "hello" | "status" }>;
 
 export type FromPage =

@@ -1,5 +1,5 @@
 // The snapshots of the desktop's home. Each is a folder with an archive and its description, where no sandbox looks.
-import { replaceFile, syncFolder } from "../../base/durable.ts";
+import { holdLock, replaceFile, syncFolder } from "../../base/durable.ts";
 import { failure, unlessMissing } from "../../base/failure.ts";
 import { namesIn } from "../../base/files.ts";
 import { inOurFormat, versionedJson } from "../../base/format.ts";
@@ -134,7 +134,7 @@ export class Snapshots {
     held.use(await this.#turnstile.enter());
     try {
       makePrivateFolder(this.#folder);
-      await held.use(Deno.openSync(`${this.#folder}/.lock`, { write: true, create: true, mode: 0o600 })).lock(true);
+      held.use(await holdLock(`${this.#folder}/.lock`));
       return held;
     } catch (error) {
       held.dispose();

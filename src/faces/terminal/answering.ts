@@ -1,14 +1,10 @@
 // The agent's questions, and the approvals that a call needs.
 import type { Question } from "../../base/dialogue.ts";
-import { t } from "../../base/language.ts";
+import { isYes, t } from "../../base/language.ts";
 import { type Dialog, Field, Picker } from "./dialogs.ts";
 import { paint } from "./paint.ts";
 
 const NO = /^(n|no|n[aã]o|)$/i;
-
-function isYes(text: string): boolean {
-  return ["y", "yes", ...t("ask.yesWords").split(" ")].includes(text.toLowerCase());
-}
 
 /** A yes takes a word and Enter, so that no stray key can give one. */
 function approvalDialog(): Dialog<string> {

@@ -2,7 +2,8 @@
 import { parentOf } from "../../base/files.ts";
 import { indexKey, pathsInIndex } from "../worktree/git_index.ts";
 import { asBytes, matches, type Pattern, patternOf, rulesIn } from "../worktree/patterns.ts";
-import { isWithin, matchesGlob, type Paths, type Whereabouts } from "./paths.ts";
+import { isWithin } from "../../guard/roots.ts";
+import { matchesGlob, type Paths, type Whereabouts } from "./paths.ts";
 import type { Argument } from "./rules.ts";
 
 const LARGEST_RULES = 1 << 20;

@@ -13,10 +13,6 @@ export interface Whereabouts {
 const MOST_LINKS = 40;
 const LONGEST_PATH = 4096;
 
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
-}
-
 /** By its text alone, as a shell's `cd` goes. */
 export function joined(from: string, path: string = UNKNOWN): string {
   const whole = path.startsWith("/") ? path : `${from}/${path}`;

@@ -1,6 +1,7 @@
 // What is the operator's alone: their commands, and Warrant's home.
 import { lastNameOf } from "../../base/files.ts";
-import { isWithin, joined, type Paths, type Whereabouts } from "./paths.ts";
+import { isWithin } from "../../guard/roots.ts";
+import { joined, type Paths, type Whereabouts } from "./paths.ts";
 import { type Argument, fits, hasVerbs, operandsOf, pattern, programOf, RISK, UNKNOWN } from "./rules.ts";
 import type { Surveyed } from "./survey.ts";
 
