@@ -10,10 +10,14 @@ import { ROOT } from "../scripts/project.ts";
 import { output, report, scratchFolder, timed, WARRANT } from "./measure.ts";
 
 const FILES_IN_A_FOLDER = 20;
-const COMMANDS = [["ls"], ["cat", "README.md"], ["git", "log", "-1"]];
+/** The last is not curated, so it gets the sandbox of a command that may write. */
+const COMMANDS = [["ls"], ["cat", "README.md"], ["git", "log", "-1"], ["touch", "README.md"]];
 
 using scratch = scratchFolder();
 const home = scratch.path;
+Deno.mkdirSync(`${home}/.warrant`, { mode: 0o700 });
+const controller = { preApproved: COMMANDS.map(([name]) => name) };
+Deno.writeTextFileSync(`${home}/.warrant/config.json`, JSON.stringify({ controller }), { mode: 0o600 });
 
 async function project(files: number): Promise<string> {
   const root = `${home}/project-${files}`;
@@ -33,7 +37,7 @@ async function project(files: number): Promise<string> {
 const rows: (string | number)[][] = [];
 for (const files of [1000, 100_000]) {
   const root = await project(files);
-  const limits = ["--allow", "curated", "--root", root];
+  const limits = ["--allow", "shell", "--root", root];
   const find = await timed(7, () => output(["find", root, "-name", "absent"], root));
   const client = new Client({ name: "bench", version: "1" });
   const env = { HOME: home, PATH: "/usr/bin:/bin" };
@@ -44,8 +48,8 @@ for (const files of [1000, 100_000]) {
       const result = await client.callTool({ name: "machine_run", arguments: { argv } });
       if (result.isError) throw new Error(JSON.stringify(result));
     });
-    const check = await timed(7, () => output([WARRANT, "policy", "check", ...limits, "--", ...argv], home));
-    const exec = await timed(7, () => output([WARRANT, "exec", ...limits, "--", ...argv], home));
+    const check = await timed(15, () => output([WARRANT, "policy", "check", ...limits, "--", ...argv], home));
+    const exec = await timed(15, () => output([WARRANT, "exec", ...limits, "--", ...argv], home));
     rows.push([files, argv.join(" "), bare, served - bare, check, exec - check - bare, find]);
   }
   await client.close();

@@ -18,6 +18,7 @@ export const PARTS: Record<Part, string> = {
   hooking: "src/cli/fronts/hooking.ts",
   serving: "src/cli/fronts/serving.ts",
   reading: "src/cli/fronts/reading.ts",
+  guarding: "src/cli/fronts/guarding.ts",
   managing: "src/cli/fronts/managing.ts",
   engine: "src/agent/engine.ts",
   reader: "src/cli/reader.ts",

@@ -85,6 +85,15 @@ Deno.test("a denied program cannot be started by another one", async () => {
   assert.equal(await p.output("shell", perl(`system $_ for qw(sudo ./lift harmless)`)), "harmless ran\n");
 });
 
+Deno.test("the system's denied programs are covered, with overlays and without", async () => {
+  await using p = new Project();
+  const tryEach = perl(`print grep { qx($_ --version) } qw(dd chmod shred true)`);
+  assert.equal(await p.output("shell", tryEach), "true");
+  const proof = `${p.home}/guard/proof`;
+  Deno.writeTextFileSync(proof, Deno.readTextFileSync(proof).replace("\noverlays", ""));
+  assert.equal(await p.output("shell", tryEach), "true");
+});
+
 Deno.test("only a rule that grants the network has it, and no socket in a root connects", async () => {
   await using p = new Project();
   using port = Deno.listen({ hostname: "127.0.0.1", port: 0 });

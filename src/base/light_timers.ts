@@ -21,7 +21,7 @@ function repeat(work: () => void, ms: number, timer: Timer = {}): Timer {
   });
 }
 
-/** Replaces this Worker's timers. Only for one that its monitor ends, and that uses none of Node's modules. */
+/** Replaces this thread's timers. Only for one that is ended outright, and whose modules set none of Node's. */
 export function useLightTimers(): void {
   const timers = {
     setTimeout: (work: () => void, ms = 0): Timer => schedule({}, ms, () => work()),

@@ -48,7 +48,7 @@ export async function proveBareSandbox(bwrap: string[], warrantHome: string): Pr
     { roots: [], reads: [], program: [], supplies: [], cover: "", cwd: "/" },
     rootRules(warrantHome),
   );
-  await proveSandbox([...bwrap, ...bare.arguments], BWRAP_ENVIRONMENT, warrantHome);
+  await proveSandbox({ argv: [...bwrap, ...bare.arguments], env: BWRAP_ENVIRONMENT }, warrantHome);
 }
 
 /** Writes the sandbox's own files, and plans it. */

@@ -54,7 +54,7 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   for (const root of settings.roots) cleanUp.use(holdPlaceholders(root));
   const enclosure = prepareEnclosure(layout, home, settings);
   const sandbox = [...compartment.program("bwrap"), ...enclosure.arguments];
-  await proveSandbox(sandbox, BWRAP_ENVIRONMENT, home);
+  await proveSandbox({ argv: sandbox, env: BWRAP_ENVIRONMENT }, home);
 
   const gateway = cleanUp.use(new Gateway(home, layout));
   if (!settings.offline) gateway.open(compartment, sharesFolders(settings));

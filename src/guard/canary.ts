@@ -1,5 +1,5 @@
 import { failure } from "../base/failure.ts";
-import { capture } from "./executor.ts";
+import { capture, type Launch } from "./executor.ts";
 
 // Each way out that works prints its name. The last line shows that the script ran at all.
 const PROBE = `
@@ -15,12 +15,12 @@ profile bwrap /usr/bin/bwrap flags=(unconfined) {
   userns,
 }`;
 
-/** Tries to get out of the sandbox that `sandboxArgv` starts, and throws unless every try fails. */
-export async function proveSandbox(sandboxArgv: string[], env: Record<string, string>, home: string): Promise<void> {
+/** Tries to get out of the sandbox that `sandbox` starts, and throws unless every try fails. */
+export async function proveSandbox(sandbox: Launch, home: string): Promise<void> {
   const canary = Deno.makeTempFileSync({ dir: home, prefix: "canary-" });
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  const argv = [...sandboxArgv, "/bin/bash", "-c", PROBE, "canary", canary, String(listener.addr.port)];
-  const { stdout, stderr } = await capture({ argv, env }, 30_000).finally(() => Deno.removeSync(canary));
+  const argv = [...sandbox.argv, "/bin/bash", "-c", PROBE, "canary", canary, String(listener.addr.port)];
+  const { stdout, stderr } = await capture({ ...sandbox, argv }, 30_000).finally(() => Deno.removeSync(canary));
 
   const lines = stdout.trim().split("\n");
   if (lines.pop() !== "probed") {

@@ -7,7 +7,7 @@ import { ownFiles } from "../base/self.ts";
 import { BETWEEN_GIT_NAMES, nameOf } from "./denials.ts";
 import { attributesOver, harmlessConfig, settingsText, userSettings, usesFilters } from "./git_view.ts";
 import { fromFolder, refusal } from "./path_verdict.ts";
-import { coveredAmongPrograms, isInSystem, toolchainPaths } from "./programs.ts";
+import { isInSystem, toolchainPaths } from "./programs.ts";
 import { isWithin, kindOf, realPathOf, type RootRules } from "./roots.ts";
 import { type Access, SANDBOX_UID, shareMounts } from "./sandbox.ts";
 import type { Survey } from "./survey.ts";
@@ -19,6 +19,7 @@ import type { Permit } from "./verdict.ts";
  */
 export type Mount =
   | { path: string; access: Access | "scratch" | "overlay"; from?: string }
+  | { path: string; access: "hideNames"; names: string[] }
   | { path: string; access: "replace"; text: string };
 
 export interface Enclosure {
@@ -39,6 +40,8 @@ export interface Surroundings {
   /** The folders of PATH. */
   folders: string[];
   survey(): Survey;
+  /** The names in a folder of programs that must be covered. */
+  coveredIn(folder: string): string[];
 }
 
 const NOTHING_FOUND: Survey = { hidden: [], readOnly: [], gitFolders: [] };
@@ -99,7 +102,8 @@ export function userMounts(userHome: string): Mount[] {
   ];
 }
 
-function programMounts({ program, rule, sees, argv }: Permit, { folders, rules, roots }: Surroundings): Mount[] {
+function programMounts({ program, rule, sees, argv }: Permit, around: Surroundings): Mount[] {
+  const { folders, rules, roots } = around;
   const startsOthers = !rule || rule === "curatedRun";
   // A script's interpreter, or the program that `which` is asked about, may be anywhere on PATH.
   const isSelfContained = isInSystem(Deno.realPathSync(program!)) && isInSystem(program!) && sees !== "nothing" &&
@@ -108,8 +112,12 @@ function programMounts({ program, rule, sees, argv }: Permit, { folders, rules, 
   const toolchains = toolchainPaths(folders, program!, rules)
     .filter((path) => !roots.some((root) => isWithin(path, root) || isWithin(root, path)));
   const shown = folders.filter((folder) => isInSystem(folder) ? startsOthers : toolchains.includes(folder));
-  const covered = coveredAmongPrograms(shown, rules);
-  return [...toolchains.map(reading), ...covered.map((path): Mount => ({ path, access: "hideFile" }))];
+  const byRealFolder = new Map(shown.map((folder) => [realPathOf(folder), folder]));
+  const covers = [...byRealFolder].flatMap(([real, folder]): Mount[] => {
+    const names = around.coveredIn(real);
+    return names.length > 0 ? [{ path: isInSystem(real) ? real : folder, access: "hideNames", names }] : [];
+  });
+  return [...toolchains.map(reading), ...covers];
 }
 
 /** Git is not to list, stash or clean the placeholders. */
@@ -156,7 +164,7 @@ function rootMounts(permit: Permit, roots: string[], found: Survey): Mount[] {
 
 export function isEmptyFolder(path: string): boolean {
   try {
-    return allNamesIn(path).length === 0 && kindOf(path)!.isDirectory;
+    return kindOf(path)!.isDirectory && [...Deno.readDirSync(path)].length === 0;
   } catch {
     return false;
   }

@@ -7,6 +7,8 @@ export interface Launch {
   /** The child's whole environment. Nothing is inherited. */
   env: Record<string, string>;
   cwd?: string;
+  /** Spares the fork that Deno needs to start one, which takes 2 ms in a large process. */
+  startsItsOwnSession?: boolean;
   stdin?: Pipe;
   stdout?: Pipe;
   stderr?: Pipe;
@@ -20,12 +22,21 @@ export interface Captured {
 }
 
 /** Starts a program in a session of its own, so that it has no terminal and its whole group can be ended. */
-export function start({ argv: [program, ...args], env, cwd, ...pipes }: Launch): Deno.ChildProcess {
+export function start(
+  { argv: [program, ...args], env, cwd, startsItsOwnSession, ...pipes }: Launch,
+): Deno.ChildProcess {
   const { stdin = "null", stdout = "null", stderr = "null" } = pipes;
-  return new Deno.Command(program!, { args, env, cwd, stdin, stdout, stderr, clearEnv: true, detached: true }).spawn();
+  const detached = !startsItsOwnSession;
+  return new Deno.Command(program!, { args, env, cwd, stdin, stdout, stderr, clearEnv: true, detached }).spawn();
 }
 
+/** The child first, since it may not have its group yet. */
 export function endGroup(child: Deno.ChildProcess): void {
+  try {
+    child.kill("SIGKILL");
+  } catch {
+    // It has ended, and its group may live on.
+  }
   try {
     Deno.kill(-child.pid, "SIGKILL");
   } catch (error) {

@@ -9,10 +9,12 @@ import { RULES } from "./command_rules.ts";
 import { judgeAtEveryTier } from "./denials.ts";
 import { planEnclosure } from "./enclosure.ts";
 import { machineFacts } from "./facts.ts";
+import { FolderMemory } from "./folder_memory.ts";
 import { type Entry, Journal } from "./journal.ts";
 import { Mask } from "./mask.ts";
 import { judgeDirectory, judgePath, refusal } from "./path_verdict.ts";
 import { holdPlaceholders } from "./placeholders.ts";
+import { coveredAmongPrograms } from "./programs.ts";
 import { type Confine, provenSandbox } from "./proven_sandbox.ts";
 import { explainingRefusal, rootRules } from "./root_rules.ts";
 import { kindOf, realPathOf, RootRefused, type RootRules } from "./roots.ts";
@@ -30,6 +32,7 @@ export class Guard implements AsyncDisposable {
   readonly #rules: RootRules;
   readonly #facts: ReturnType<typeof machineFacts>;
   readonly #surveyor: Surveyor;
+  readonly #programs = new FolderMemory((folder) => coveredAmongPrograms(folder, this.#rules));
   #confine?: Confine;
 
   /** A guard for `one` command does not spend time on remembering the roots. */
@@ -112,8 +115,15 @@ export class Guard implements AsyncDisposable {
     this.#confine ??= await provenSandbox(this.compartment, this.#rules);
     using placeholders = new DisposableStack();
     if (!permit.rule) { for (const root of this.limits.roots) placeholders.use(holdPlaceholders(root, true)); }
-    const around = { roots: this.limits.roots, rules: this.#rules, folders: this.#facts.folders };
-    const enclosure = explainingRefusal(() => planEnclosure(permit, { ...around, survey: () => this.#survey() }));
+    const enclosure = explainingRefusal(() =>
+      planEnclosure(permit, {
+        roots: this.limits.roots,
+        rules: this.#rules,
+        folders: this.#facts.folders,
+        survey: () => this.#survey(),
+        coveredIn: (folder) => this.#programs.listingOf(folder),
+      })
+    );
     if (isRefusal(enclosure)) return enclosure;
     const { defaultMs, longestMs, outputCharacters: cap } = RULES.limits;
     const timeoutMs = Math.min(request.timeout_ms! > 0 ? request.timeout_ms! : defaultMs, longestMs);

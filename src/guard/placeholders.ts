@@ -41,10 +41,10 @@ export function removePlaceholders(root: string): void {
   using lock = Deno.openSync(root);
   if (!lock.tryLockSync(true)) return;
   for (const path of placeholderPaths(root)) {
-    const { mode, isSymlink } = kindOf(path) ?? {};
+    const { mode, isSymlink, isDirectory } = kindOf(path) ?? {};
     if (!mode || isSymlink || !(mode & MARK)) continue;
-    if (isUntouched(path)) Deno.removeSync(path);
-    else Deno.chmodSync(path, mode & 0o777);
+    const isGone = (isDirectory || Deno.readTextFileSync(path) === FILES[lastNameOf(path)]) && tryRemoving(path);
+    if (!isGone) Deno.chmodSync(path, mode & 0o777);
   }
 }
 
@@ -52,7 +52,13 @@ function placeholderPaths(root: string): string[] {
   return sandbox.readOnlyNames.names.map((name) => `${root}/${name}`);
 }
 
-function isUntouched(path: string): boolean {
-  if (kindOf(path)!.isDirectory) return [...Deno.readDirSync(path)].length === 0;
-  return Deno.readTextFileSync(path) === FILES[lastNameOf(path)];
+/** A folder that holds something stays. */
+function tryRemoving(path: string): boolean {
+  try {
+    Deno.removeSync(path);
+    return true;
+  } catch (error) {
+    if ((error as { code?: string }).code !== "ENOTEMPTY") throw error;
+    return false;
+  }
 }

@@ -57,12 +57,9 @@ export function holdsPrivate(real: string, { userHome, warrantHome, runtimeFolde
 }
 
 /** Programs that no other program may start either, and credentials that lie among programs. */
-export function coveredAmongPrograms(folders: string[], rules: RootRules): string[] {
-  const byRealFolder = new Map(folders.map((folder) => [realPathOf(folder), folder]));
-  return [...byRealFolder].flatMap(([real, folder]) =>
-    allNamesIn(real).filter((name) => {
-      const denial = denialOf(nameOf(name));
-      return (denial ? !denial.neededByPrograms : rules.isCredential(name)) && kindOf(`${real}/${name}`)?.isFile;
-    }).map((name) => `${isInSystem(real) ? real : folder}/${name}`)
-  );
+export function coveredAmongPrograms(folder: string, rules: RootRules): string[] {
+  return allNamesIn(folder).filter((name) => {
+    const denial = denialOf(nameOf(name));
+    return (denial ? !denial.neededByPrograms : rules.isCredential(name)) && kindOf(`${folder}/${name}`)?.isFile;
+  });
 }

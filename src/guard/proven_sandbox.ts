@@ -1,14 +1,16 @@
 // The operating system's sandbox, which nobody is given before it has held against the canary.
+import policy from "../../policy/sandbox.json" with { type: "json" };
 import type { Compartment } from "../base/compartment.ts";
 import { failure } from "../base/failure.ts";
 import { infoOf } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { proveSandbox } from "./canary.ts";
-import { guardFolder, TRUSTED_PATH, withBubblewrap, withSeatbelt } from "./confine.ts";
-import type { Enclosure } from "./enclosure.ts";
-import type { Launch } from "./executor.ts";
+import { type Bubblewrap, TRUSTED_PATH, withBubblewrap, withSeatbelt } from "./confine.ts";
+import type { Enclosure, Mount } from "./enclosure.ts";
+import { capture, type Launch } from "./executor.ts";
 import { findProgram } from "./programs.ts";
 import { kindOf, type RootRules } from "./roots.ts";
+import { guardFolder } from "./stand_ins.ts";
 
 export type Confine = (enclosure: Enclosure) => Launch | Promise<Launch>;
 
@@ -22,19 +24,39 @@ export const BARE: Enclosure = {
   isWritable: false,
 };
 
+const WITH_OVERLAYS = "\noverlays";
+
 /** The proof holds for a day, and for this very program and profile. */
 export async function provenSandbox(compartment: Pick<Compartment, "program">, rules: RootRules): Promise<Confine> {
-  const [name] = compartment.program(IS_DARWIN ? "sandbox-exec" : "bwrap");
-  const program = findProgram(name!, "/", TRUSTED_PATH.split(":"));
-  if (!program) throw failure("guard.noSandbox", { name: name! });
-  const confine: Confine = (enclosure) =>
-    IS_DARWIN ? withSeatbelt(enclosure, program) : withBubblewrap(enclosure, program, rules);
-  const { argv, env } = await confine(BARE);
-  const proof = JSON.stringify([new Date().toDateString(), infoOf(program)?.ctime, argv]);
+  const installed = (wanted: string): string => {
+    const name = compartment.program(wanted)[0]!;
+    const program = findProgram(name, "/", TRUSTED_PATH.split(":"));
+    if (!program) throw failure("guard.noSandbox", { name });
+    return program;
+  };
+  const program = installed(IS_DARWIN ? "sandbox-exec" : "bwrap");
+  const bubblewrap = IS_DARWIN ? undefined : { program, setsid: installed("setsid"), rules, overlaid: [] };
+  const confining = (overlaid: string[]): Confine => (enclosure) =>
+    bubblewrap ? withBubblewrap(enclosure, { ...bubblewrap, overlaid }) : withSeatbelt(enclosure, program);
+
+  const bare = await confining([])(BARE);
+  const proof = JSON.stringify([new Date().toDateString(), infoOf(program)?.ctime, bare.argv]);
   const path = `${guardFolder(rules.warrantHome)}/proof`;
-  if (kindOf(path) && Deno.readTextFileSync(path) === proof) return confine;
-  makePrivateFolder(guardFolder(rules.warrantHome));
-  await proveSandbox(argv, env, rules.warrantHome);
-  Deno.writeTextFileSync(path, proof, { mode: 0o600 });
-  return confine;
+  let stored = kindOf(path) && Deno.readTextFileSync(path);
+  if (!stored?.startsWith(proof)) {
+    makePrivateFolder(guardFolder(rules.warrantHome));
+    await proveSandbox(bare, rules.warrantHome);
+    stored = proof + (bubblewrap && await canOverlay(bubblewrap) ? WITH_OVERLAYS : "");
+    Deno.writeTextFileSync(path, stored, { mode: 0o600 });
+  }
+  return confining(stored.endsWith(WITH_OVERLAYS) ? policy.commands.overlaid : []);
+}
+
+/** That takes bubblewrap 0.11, Linux 5.11, and folders with nothing mounted in them. */
+async function canOverlay(bubblewrap: Bubblewrap): Promise<boolean> {
+  const { overlaid } = policy.commands;
+  const mounts = overlaid.filter((path) => kindOf(path)?.isDirectory)
+    .map((path): Mount => ({ path, access: "hideNames", names: ["env"] }));
+  const enclosure = { ...BARE, mounts, argv: ["/bin/sh", "-c", "! /usr/bin/env true"] };
+  return (await capture(await withBubblewrap(enclosure, { ...bubblewrap, overlaid }), 30_000)).exitCode === 0;
 }

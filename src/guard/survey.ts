@@ -1,5 +1,6 @@
 // Searches approved roots for what a sandbox must cover.
 import { anyOfNames } from "../base/glob.ts";
+import { FolderMemory } from "./folder_memory.ts";
 import { isWithin, kindOf, realPathOf, RootRefused, type RootRules } from "./roots.ts";
 
 export interface Survey {
@@ -16,45 +17,42 @@ interface Listing {
   /** Credentials, sockets and settings. */
   marked: Deno.DirEntry[];
   isGitFolder: boolean;
-  /** Tells whether the folder has changed since. */
-  stamp?: string;
 }
 
-/** A change within one tick of the file system's clock would leave the same stamp. */
-const SETTLED_MS = 2000;
 const GIT_NAMES = /^(?:objects|refs|HEAD|config)$/;
 
 export class Surveyor {
-  #known = new Map<string, Listing>();
+  readonly #memory?: FolderMemory<Listing | undefined>;
   readonly #readOnlyNames: Pick<RegExp, "test">;
 
   /** One that `remembers` lists a folder again only when it has changed. */
-  constructor(private readonly rules: RootRules, private readonly remembers: boolean) {
+  constructor(private readonly rules: RootRules, remembers: boolean) {
+    if (remembers) this.#memory = new FolderMemory((folder) => this.#list(folder));
     this.#readOnlyNames = anyOfNames(rules.readOnlyNames);
   }
 
   survey(roots: string[]): Survey {
     const found: Survey = { hidden: [], readOnly: [], gitFolders: [] };
-    const seen = new Map<string, Listing>();
+    const seen = new Set<string>();
     for (const root of roots.filter((root) => !roots.some((other) => other !== root && isWithin(root, other)))) {
       const folders = [root];
       let entries = 0;
       for (let folder; (folder = folders.pop()) !== undefined;) {
-        const listing = this.#listingOf(folder);
+        const listing = this.#memory ? this.#memory.listingOf(folder) : this.#list(folder);
         // The sandbox could give itself the right to open it, and we do not know what is inside.
         if (!listing) found.hidden.push({ path: folder, isFolder: true });
         if (!listing) continue;
         if ((entries += listing.size) > this.rules.maxEntries) {
           throw new RootRefused("tooLarge", root, String(this.rules.maxEntries));
         }
-        seen.set(folder, listing);
+        seen.add(folder);
         if (listing.isGitFolder) found.gitFolders.push(folder);
         for (const path of listing.folders) folders.push(path);
         for (const entry of listing.marked) this.#cover(folder, entry, root, found, folders);
       }
     }
-    this.#known = seen;
-    found.hidden.push(...hardLinksTo(found.hidden, seen.keys()));
+    this.#memory?.keepOnly(seen);
+    found.hidden.push(...hardLinksTo(found.hidden, seen));
     return found;
   }
 
@@ -68,16 +66,6 @@ export class Surveyor {
     if (!kind || kind.isSymlink || target === root) return;
     if (isHidden) found.hidden.push({ path: target, isFolder: kind.isDirectory });
     else found.readOnly.push(target);
-  }
-
-  #listingOf(folder: string): Listing | undefined {
-    const info = this.remembers ? kindOf(folder) : undefined;
-    const stamp = info && `${info.ino} ${info.ctime!.getTime()}`;
-    const known = this.#known.get(folder);
-    if (stamp && known?.stamp === stamp) return known;
-    const listing = this.#list(folder);
-    if (listing && info && Date.now() - info.ctime!.getTime() > SETTLED_MS) listing.stamp = stamp;
-    return listing;
   }
 
   #list(folder: string): Listing | undefined {
