@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { hash } from "node:crypto";
 import { DatabaseSync } from "node:sqlite";
 import { imageResult, png } from "./support/pictures.ts";
@@ -81,6 +82,30 @@ Deno.test("history shows a run turn by turn, with the system prompt as sent", as
     /the goal.*Tools offered: .*big.*Turn 1.*looking.*> big \{"n":1\}.*more characters.*image\/png.*\[policy\] not here.*Turn 2.*the answer.*Run 2 finished/s,
   );
   assert.match((await s.warrant(["history", "3"])).stderr, /no run 3/);
+});
+
+Deno.test("a very long result is an object of its own, which every reader gives back whole and checks", async () => {
+  await using s = new Scratch();
+  const long = "\ufeffñ😀 first\n" + "a line\n".repeat(200_000) + "last";
+  const content = [...imageResult(IMAGE).content, ...text(long).content, ...text(`${long}\ud800`).content];
+  const server = await FakeServer.start(s, [{
+    ...plain("long", () => ({ content })),
+    annotations: { readOnlyHint: true },
+  }], { room: false });
+  assert.equal((await s.run([...server.flags, ...s.script({ calls: [call("long")] }, "the answer")])).code, 0);
+  const { events } = await s.json(["history", "1"]);
+  assert.deepEqual(events.find(({ name, kind }) => name === "long" && kind === "result").content, content);
+  assert((await s.warrant(["export", "1"])).stdout.includes(long));
+  const shown = `\ufeffñ😀 first${"\na line".repeat(11)}`;
+  const clipped = 2 * long.length + " [image/png]".length + 2 - shown.length;
+  assert.match((await s.warrant(["history", "1"])).stdout, new RegExp(`first\n[^]*\\[${clipped} more characters`));
+
+  const path = objectPath(s.home, hash("sha256", long));
+  assert.equal(Deno.statSync(path).size, Buffer.byteLength(long));
+  Deno.writeTextFileSync(path, long.replace("last", "lost"));
+  for (const args of [["history", "1"], ["history", "1", "--json"], ["export", "1"], ["audit"]]) {
+    assert.equal((await s.warrant(args)).code, 1, args.join(" "));
+  }
 });
 
 Deno.test("the home is private", async () => {

@@ -35,7 +35,7 @@ export function agentStore(home: string): Store<RunSummary> {
   return {
     home,
     name: "agent",
-    summarize: (summary, { kind, at, data }) => summarize(summary, { kind, ...data as object } as RunEvent, at),
+    summarize: (summary, event) => summarize(summary, inOutline(event), event.at),
   };
 }
 
@@ -93,26 +93,52 @@ function withReply(summary: RunSummary, { usage, billed }: Forgotten["replies"][
   };
 }
 
-/** Images become attachments, so each is an ordinary image file among the objects, and is stored once. */
+/** A text of more characters is an attachment, and its event keeps only `KEPT_START` of them. */
+const LONG_TEXT = 1_000_000;
+const KEPT_START = 4000;
+
+/** `length` marks a text that is only the start of its attachment. */
+type StoredBlock = Content & { length?: number };
+
+/** Images and long texts become attachments, so each is an ordinary file among the objects, and is stored once. */
 export function toTrailEvent(event: RunEvent): TrailEvent {
   const attachments: TrailEvent["attachments"] = [];
-  const { kind, ...data } = withImageData(event, (base64) => {
-    attachments.push(Uint8Array.fromBase64(base64));
-    return "";
+  const { kind, ...data } = withBlocks(event, (block) => {
+    if (block.type === "image") {
+      attachments.push(Uint8Array.fromBase64(block.data));
+      return { ...block, data: "" };
+    }
+    const { text } = block;
+    if (text.length <= LONG_TEXT || !text.isWellFormed()) return block;
+    attachments.push(new TextEncoder().encode(text));
+    return { ...block, text: text.slice(0, KEPT_START), length: text.length };
   });
   return { kind, data, attachments };
 }
 
-export function fromTrailEvent({ kind, data, attachments }: TrailEvent): RunEvent {
-  const images = attachments.values();
-  return withImageData({ kind, ...data as object } as RunEvent, () => images.next().value!.toBase64());
+export function fromTrailEvent(stored: TrailEvent): RunEvent {
+  let taken = 0;
+  return withBlocks(inOutline(stored), (block) => {
+    if (block.type === "image") return { ...block, data: stored.attachments[taken++]!.toBase64() };
+    if (block.length === undefined) return block;
+    return { type: "text", text: new TextDecoder("utf-8", { ignoreBOM: true }).decode(stored.attachments[taken++]) };
+  });
 }
 
-function withImageData(event: RunEvent, change: (data: string) => string): RunEvent {
+/** Without its attachments: an image is empty, and a long text is only its start. */
+export function inOutline({ kind, data }: Pick<TrailEvent, "kind" | "data">): RunEvent {
+  return { kind, ...data as object } as RunEvent;
+}
+
+/** How many characters of an event's result its outline lacks. */
+export function leftOutOf(event: RunEvent): number {
+  const blocks: StoredBlock[] = event.kind === "result" ? event.content : [];
+  return blocks.reduce((sum, { length = KEPT_START }) => sum + length - KEPT_START, 0);
+}
+
+function withBlocks(event: RunEvent, change: (block: StoredBlock) => StoredBlock): RunEvent {
   if (event.kind !== "result") return event;
-  const changed = (content: Content[]): Content[] =>
-    content.map((block) => block.type === "image" ? { ...block, data: change(block.data) } : block);
-  return { ...event, content: changed(event.content), shown: event.shown && changed(event.shown) };
+  return { ...event, content: event.content.map(change), shown: event.shown?.map(change) };
 }
 
 /** The requests in an event that may have been paid for. */

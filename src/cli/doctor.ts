@@ -39,10 +39,14 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const opened = await openConfig(home).catch(asFailure);
   const config = opened instanceof Failure ? {} : opened;
   report(opened instanceof Failure ? check("config", "fail", opened.message) : checkConfig(config));
-  report(await checkPrices(home), await checkStore(compartment), await checkSandbox(compartment, home));
-  report(...checkDesktopPrograms());
-  report(checkPairing(config, home), ...await checkLedger(home));
-  report(...checkProviders(await providerStates(compartment, config, line.has("offline"), () => {}), config));
+  // These three wait for a Worker or a program, so they go on together.
+  const sandbox = checkSandbox(compartment, home);
+  const store = checkStore(compartment);
+  const providers = providerStates(compartment, config, line.has("offline"), () => {});
+  providers.catch(() => {}); // Met below.
+  const local = [...checkDesktopPrograms(), checkPairing(config, home), ...await checkLedger(home)];
+  report(await checkPrices(home), await store, await sandbox, ...local);
+  report(...checkProviders(await providers, config));
   report(...await checkServers(line, compartment, home, config));
   report(
     ...await checkLiveDesktop(line, compartment, home).catch((

@@ -1,5 +1,6 @@
 // A recorded run, turn by turn, clipped for a terminal.
 import type { RunEvent } from "../agent/events.ts";
+import { leftOutOf } from "../agent/record.ts";
 import { t } from "../base/language.ts";
 import { oneLine } from "../base/text.ts";
 import {
@@ -67,11 +68,11 @@ function linesOf(event: RunEvent, at: string): string[] {
     case "refused":
       return indented(clipped(`[${event.denial}] ${event.text}`));
     case "result":
-      return event.by === "model" || event.denial ? indented(clipped(resultText(event))) : [];
+      return event.by === "model" || event.denial ? indented(clipped(resultText(event), leftOutOf(event))) : [];
     case "proof":
       return event.checks.flatMap((finding) => [
         `  ${claimPhrase(finding, CLIP.width)}`,
-        ...indented(checkLines(finding).flatMap(clipped)),
+        ...indented(checkLines(finding).flatMap((line) => clipped(line))),
       ]);
     case "steered":
       return ["", t("history.steered"), ...indented(event.text.split("\n"))];
@@ -88,8 +89,8 @@ function indented(lines: string[]): string[] {
   return lines.map((line) => `    ${line}`.trimEnd());
 }
 
-function clipped(text: string): string[] {
+function clipped(text: string, leftOut = 0): string[] {
   const lines = text.split("\n", CLIP.lines).map((line) => line.slice(0, CLIP.width).toWellFormed());
-  const omitted = text.trimEnd().length - lines.join("\n").length;
+  const omitted = leftOut + text.trimEnd().length - lines.join("\n").length;
   return omitted > 0 ? [...lines, t("history.clipped", { count: omitted })] : lines;
 }

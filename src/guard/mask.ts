@@ -4,6 +4,7 @@ const MASK = "[redacted]";
 /** No match is longer than this, unless it is one unbroken word. */
 const LONGEST_MATCH = 17_000;
 const LONGEST_LABEL = 320;
+const KEYS_KEPT = 1000;
 
 /** The end of a word, unless that word is an escape: `\n` in JSON text, a colour, or `%20`. */
 const IN_A_WORD = /(?<!\\|%[\dA-F]|\[[\d;]{0,12})[A-Za-z0-9]$/;
@@ -39,6 +40,11 @@ export interface SecretShapes {
 
 type Span = [start: number, end: number];
 
+interface Key {
+  masked: string;
+  namesASecret: boolean;
+}
+
 /** The start of a text that no later piece can change, and its secrets where they are already known. */
 interface Settled {
   length: number;
@@ -53,6 +59,7 @@ const [START, LABEL] = [1, 2];
 export class Mask {
   readonly #sieve = new Uint8Array(SIEVE_SIZE);
   readonly #rests = new Map<string, RegExp>();
+  readonly #keys = new Map<string, Key>();
   readonly #starts: RegExp;
   readonly #labels: RegExp;
   readonly #field: RegExp;
@@ -78,15 +85,8 @@ export class Mask {
   }
 
   /** A copy of a JSON value with every text masked. An image's bytes are not text. */
-  value<Value>(value: Value, field = ""): Value {
-    if (typeof value === "string") return (value && this.#field.test(field) ? MASK : this.text(value)) as Value;
-    if (Array.isArray(value)) return value.map((item) => this.value(item, field)) as Value;
-    if (typeof value !== "object" || value === null) return value;
-    const isImage = "type" in value && value.type === "image";
-    const entries = Object.entries(value).map((
-      [key, inner],
-    ) => [this.text(key), isImage && key === "data" ? inner : this.value(inner, key)]);
-    return Object.fromEntries(entries);
+  value<Value>(value: Value): Value {
+    return this.#value(value, false) as Value;
   }
 
   /** Masks text that arrives in pieces, by holding back whatever a later piece could complete. */
@@ -106,6 +106,29 @@ export class Mask {
       pause: () => release(this.#settled(`${held}\n`)),
       end: () => release({ length: held.length }),
     };
+  }
+
+  #value(value: unknown, isSecret: boolean): unknown {
+    if (typeof value === "string") return value && isSecret ? MASK : this.text(value);
+    if (Array.isArray(value)) return value.map((item) => this.#value(item, isSecret));
+    if (typeof value !== "object" || value === null) return value;
+    const isImage = "type" in value && value.type === "image";
+    const entries = Object.entries(value);
+    for (const entry of entries) {
+      const { masked, namesASecret } = this.#key(entry[0]);
+      if (!isImage || entry[0] !== "data") entry[1] = this.#value(entry[1], namesASecret);
+      entry[0] = masked;
+    }
+    return Object.fromEntries(entries);
+  }
+
+  /** The same few keys come again and again. */
+  #key(key: string): Key {
+    let known = this.#keys.get(key);
+    if (known) return known;
+    known = { masked: this.text(key), namesASecret: this.#field.test(key) };
+    if (this.#keys.size < KEYS_KEPT && key.length <= LONGEST_LABEL) this.#keys.set(key, known);
+    return known;
   }
 
   /** Only a private key spans lines. A very long line is let go of in parts, and never between a label and its end. */

@@ -7,12 +7,21 @@ export async function sha256(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
 
 /** Large payloads and images, each in a file named after its SHA-256. */
 export class Objects {
+  #buffer?: Uint8Array;
+
   constructor(readonly folder: string) {}
 
   /** The bytes as they are on disk. The caller checks them against the digest. */
   read(digest: string): Uint8Array<ArrayBuffer> | undefined {
-    if (!/^[0-9a-f]{64}$/.test(digest)) return undefined;
-    return unlessMissing(() => Deno.readFileSync(`${this.#shelf(digest)}/${digest}`));
+    return this.#opened(digest, Deno.readFileSync);
+  }
+
+  /** The same, in pieces that each overwrite the last. False when there is no such object. */
+  scan(digest: string, take: (piece: Uint8Array) => void): boolean {
+    using file = this.#opened(digest, Deno.openSync);
+    const buffer = this.#buffer ??= new Uint8Array(1 << 18);
+    for (let length; (length = file?.readSync(buffer));) take(buffer.subarray(0, length));
+    return file !== undefined;
   }
 
   /** Stores `bytes` durably and gives their digest. */
@@ -27,6 +36,10 @@ export class Objects {
     replaceFile(`${shelf}/${digest}`, bytes);
     if (isNewShelf) { for (const parent of ["/objects/sha256", "/objects", ""]) syncFolder(this.folder + parent); }
     return digest;
+  }
+
+  #opened<Content>(digest: string, open: (path: string) => Content): Content | undefined {
+    return /^[0-9a-f]{64}$/.test(digest) ? unlessMissing(() => open(`${this.#shelf(digest)}/${digest}`)) : undefined;
   }
 
   #shelf(digest: string): string {

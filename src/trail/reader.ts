@@ -9,7 +9,7 @@ import { commitStatement, databasePath, openDatabase, type RunRow, sealPath, typ
 import type { TrailEvent } from "./store.ts";
 
 const PAGE_ROWS = 200;
-const PAGE_EVENTS = 1000;
+const PAGE_EVENTS = 100;
 
 export type FaultKind =
   | "missing"
@@ -30,6 +30,7 @@ export class Tampered extends Failure {
   }
 }
 
+/** Its attachments are read, and checked, when they are first asked for. */
 export interface StoredEvent extends TrailEvent {
   seq: number;
   at: string;
@@ -38,13 +39,13 @@ export interface StoredEvent extends TrailEvent {
 
 type Visit = (event: StoredEvent, asStored: Link) => void;
 
-type Digest = (data: string | Uint8Array) => string;
+type Hashing = typeof import("node:crypto");
 
-let digest: Promise<Digest> | undefined;
+let hashing: Promise<Hashing> | undefined;
 
 /** WebCrypto takes 40 µs a digest where this takes 2. It takes 15 ms to load, which a listing need not pay. */
-function loadDigest(): Promise<Digest> {
-  return digest ??= import("node:crypto").then(({ hash }) => (data) => hash("sha256", data, "hex"));
+function loadHashing(): Promise<Hashing> {
+  return hashing ??= import("node:crypto");
 }
 
 /** Reads a store, and gives out no event that it has not checked. */
@@ -113,17 +114,22 @@ export class TrailReader<Summary> implements Disposable {
   async audit(visit?: Visit, newest = Infinity): Promise<{ runs: number; events: number }> {
     const numbered = await this.sealedRuns();
     const total = { runs: 0, events: 0 };
-    for (let run = Math.max(1, numbered - newest + 1); run <= numbered; run++) {
-      const events = await this.read(run, visit);
+    const first = Math.max(1, numbered - newest + 1);
+    for (let run = first, sealed = await this.#askSeal(run); run <= numbered; run++) {
+      // The next signature is verified on another thread meanwhile.
+      const next = await this.#askSeal(run + 1);
+      const events = await this.#readUpTo(await sealed.tip, run, visit);
+      sealed = next;
       total.runs += Math.sign(events);
       total.events += events;
     }
     // The lock keeps out a run that starts now, which would look like a stray.
     using _lock = await this.seal.lock(false);
     const stray = this.database?.prepare(
-      // With OR, SQLite would scan every event.
+      // With OR, SQLite would scan every row.
       `SELECT run, seq FROM events WHERE run < 1 UNION ALL SELECT run, seq FROM events WHERE run > :last
-       UNION ALL SELECT id, 1 FROM runs WHERE id < 1 OR id > :last ORDER BY 1, 2 LIMIT 1`,
+       UNION ALL SELECT id, 1 FROM runs WHERE id < 1 UNION ALL SELECT id, 1 FROM runs WHERE id > :last
+       ORDER BY 1, 2 LIMIT 1`,
     ).get({ last: await this.seal.runs() ?? numbered });
     if (stray) throw new Tampered(Number(stray.run), Number(stray.seq), "unsealedRun");
     return total;
@@ -135,27 +141,8 @@ export class TrailReader<Summary> implements Disposable {
    */
   async read(run: number, visit?: Visit): Promise<number> {
     // The seal is read first: a live run only grows, so the database then holds at least this much.
-    const [sealed, sha256] = await Promise.all([this.#sealedTip(run), loadDigest()]);
-    this.database?.exec("BEGIN");
-    try {
-      let tip = EMPTY_TIP;
-      let summary: Summary | undefined;
-      for (const link of this.#links(run)) {
-        const fault = faultAfter(tip, link, sha256);
-        if (fault) throw new Tampered(run, tip.events + 1, fault);
-        tip = { events: link.seq, hash: link.hash };
-        if (tip.events === sealed?.events && tip.hash !== sealed.hash) throw new Tampered(run, tip.events, "rewritten");
-        const event = this.#load(link, sha256);
-        summary = this.store.summarize(summary, event);
-        visit?.(event, link);
-      }
-      if (!sealed) throw new Tampered(run, 1, "sealLine");
-      if (tip.events < sealed.events) throw new Tampered(run, tip.events + 1, "cut");
-      await this.#checkRow(run, tip, sealed, summary);
-      return tip.events;
-    } finally {
-      this.database?.exec("ROLLBACK");
-    }
+    const [sealed] = await Promise.all([(await this.#askSeal(run)).tip, loadHashing()]);
+    return await this.#readUpTo(sealed, run, visit);
   }
 
   [Symbol.dispose](): void {
@@ -163,13 +150,45 @@ export class TrailReader<Summary> implements Disposable {
     this.seal[Symbol.dispose]();
   }
 
+  async #readUpTo(sealed: Tip | undefined, run: number, visit?: Visit): Promise<number> {
+    const hashing = await loadHashing();
+    const sha256 = (text: string): string => hashing.hash("sha256", text, "hex");
+    this.database?.exec("BEGIN");
+    try {
+      const row = this.#prepared("SELECT * FROM runs WHERE id = ?")?.get(run) as RunRow | undefined;
+      const isRowSigned = row && this.key.verify(commitStatement(this.store.name, run, row), row.signature);
+      let tip = EMPTY_TIP;
+      let summary: Summary | undefined;
+      for (const link of this.#links(run)) {
+        const fault = faultAfter(tip, link, sha256);
+        if (fault) throw new Tampered(run, tip.events + 1, fault);
+        tip = { events: link.seq, hash: link.hash };
+        if (tip.events === sealed?.events && tip.hash !== sealed.hash) throw new Tampered(run, tip.events, "rewritten");
+        this.#withEvent(link, hashing, (event) => {
+          summary = this.store.summarize(summary, event);
+          visit?.(event, link);
+        });
+      }
+      if (!sealed) throw new Tampered(run, 1, "sealLine");
+      if (tip.events < sealed.events) throw new Tampered(run, tip.events + 1, "cut");
+      if (!row && tip.events === 0) return 0; // The process died between taking a number and its first event.
+      const isSigned = await isRowSigned && row!.events === tip.events && row!.hash === tip.hash;
+      if (!isSigned && tip.events > sealed.events) throw new Tampered(run, sealed.events + 1, "unsigned");
+      if (!isSigned || row!.summary !== JSON.stringify(summary)) throw new Tampered(run, tip.events, "listing");
+      return tip.events;
+    } finally {
+      this.database?.exec("ROLLBACK");
+    }
+  }
+
   /** In pages, since Deno's `iterate` takes three times as long a row. */
   *#links(run: number): Generator<Link> {
-    const page = this.#prepared("SELECT * FROM events WHERE run = ? ORDER BY seq LIMIT ? OFFSET ?");
-    for (let done = 0;; done += PAGE_EVENTS) {
-      const rows = page?.all(run, PAGE_EVENTS, done) ?? [];
-      yield* rows as unknown as Link[];
+    const page = this.#prepared("SELECT * FROM events WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?");
+    for (let after = -Infinity;;) {
+      const rows = (page?.all(run, after, PAGE_EVENTS) ?? []) as unknown as Link[];
+      yield* rows;
       if (rows.length < PAGE_EVENTS) return;
+      after = rows.at(-1)!.seq;
     }
   }
 
@@ -177,30 +196,34 @@ export class TrailReader<Summary> implements Disposable {
     return this.database && this.#statements.getOrInsertComputed(sql, () => this.database!.prepare(sql));
   }
 
-  async #sealedTip(run: number): Promise<Tip | undefined> {
+  /** Resolves once the line is read. Its signature is still being verified then. */
+  async #askSeal(run: number): Promise<{ tip: Promise<Tip | undefined> }> {
     using _lock = await this.seal.lock(false);
-    return await this.seal.tip(run);
+    return { tip: this.seal.tip(run) };
   }
 
-  async #checkRow(run: number, tip: Tip, sealed: Tip, summary: Summary | undefined): Promise<void> {
-    const row = this.#prepared("SELECT * FROM runs WHERE id = ?")?.get(run) as RunRow | undefined;
-    if (!row && tip.events === 0) return; // The process died between taking a number and its first event.
-    const isSigned = row && await this.key.verify(commitStatement(this.store.name, run, tip), row.signature);
-    if (!isSigned && tip.events > sealed.events) throw new Tampered(run, sealed.events + 1, "unsigned");
-    if (!isSigned || row.events !== tip.events || row.hash !== tip.hash || row.summary !== JSON.stringify(summary)) {
-      throw new Tampered(run, tip.events, "listing");
-    }
-  }
-
-  #load(link: Link, sha256: Digest): StoredEvent {
-    const object = (digest: string): Uint8Array<ArrayBuffer> => {
+  /** Attachments that `take` does not ask for are checked all the same, without being held in memory. */
+  #withEvent(link: Link, { hash, createHash }: Hashing, take: (event: StoredEvent) => void): void {
+    const bad = (digest: string, isThere: unknown): Tampered =>
+      new Tampered(link.run, link.seq, isThere ? "objectAltered" : "objectMissing", digest);
+    const load = (digest: string): Uint8Array<ArrayBuffer> => {
       const bytes = this.#objects.read(digest);
-      if (bytes && sha256(bytes) === digest) return bytes;
-      throw new Tampered(link.run, link.seq, bytes ? "objectAltered" : "objectMissing", digest);
+      if (bytes && hash("sha256", bytes, "hex") === digest) return bytes;
+      throw bad(digest, bytes);
     };
-    const data = JSON.parse(link.body ?? new TextDecoder().decode(object(link.body_object!)));
-    const attachments = link.attachments ? link.attachments.split(" ").map(object) : [];
-    return { seq: link.seq, at: link.at, hash: link.hash, kind: link.kind, data, attachments };
+    const { seq, at, kind } = link;
+    const data = JSON.parse(link.body ?? new TextDecoder().decode(load(link.body_object!)));
+    const event: StoredEvent = { seq, at, hash: link.hash, kind, data, attachments: [] };
+    if (!link.attachments) return take(event);
+
+    const digests = link.attachments.split(" ");
+    let loaded: StoredEvent["attachments"] | undefined;
+    take(Object.defineProperty(event, "attachments", { get: () => loaded ??= digests.map(load) }));
+    for (const digest of loaded ? [] : digests) {
+      const sum = createHash("sha256");
+      const isThere = this.#objects.scan(digest, (piece) => sum.update(piece));
+      if (!isThere || sum.digest("hex") !== digest) throw bad(digest, isThere);
+    }
   }
 }
 

@@ -1,6 +1,6 @@
 // The reader's answers about the whole trail.
 import { Bill } from "../../agent/bill.ts";
-import { fromTrailEvent, type RunSummary } from "../../agent/record.ts";
+import { inOutline, type RunSummary } from "../../agent/record.ts";
 import type { Rates } from "../../providers/models.ts";
 import { isLongPrompt, priceOf, ratesFor } from "../../providers/prices.ts";
 import { addUsage, NO_TOKENS, type Usage } from "../../providers/usage.ts";
@@ -54,7 +54,7 @@ export async function eachRun(
     let dollars = isFree || isAllBilled ? billed.dollars : rates && priceOf(rates, usage, largestPrompt);
     if (!isFree && !isAllBilled && (billed.replies > 0 || isLongPrompt(rates, largestPrompt))) {
       const bill = new Bill(prices);
-      await trail!.read(id, (stored) => bill.add(fromTrailEvent(stored), stored.at));
+      await trail!.read(id, (stored) => bill.add(inOutline(stored), stored.at));
       dollars = bill.dollars;
     }
     visit(id, summary, dollars ?? null);

@@ -1,5 +1,5 @@
 import shapes from "../../../policy/secrets.json" with { type: "json" };
-import { type RunSummary, summarize } from "../../agent/record.ts";
+import { inOutline, type RunSummary, summarize } from "../../agent/record.ts";
 import { failure } from "../../base/failure.ts";
 import { Mask } from "../../guard/mask.ts";
 import type { RunPredicate } from "../../ledger/receipts/statement.ts";
@@ -14,7 +14,7 @@ export async function attested(source: Source, id: number): Promise<RunPredicate
       summary = summarize(summary, event, at);
       if (event.kind === "started") goal = event.goal;
       return [{ seq, at, hash }];
-    }),
+    }, inOutline),
   );
   const [{ outcome, provider, startedAt, proof = [] }, last] = [summary!, items.at(-1)!];
   if (outcome === "forgotten") throw failure("receipt.forgotten", { run });

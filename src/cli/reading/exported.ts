@@ -18,13 +18,23 @@ interface Wish {
 export async function exported(source: Source, { id, format, withEarlier }: Wish): Promise<string> {
   const mask = new Mask(shapes);
   const layout = LAYOUTS[format];
-  const runs: MaskedRun[] = [];
-  for (let next: number | undefined = id; next !== undefined;) {
-    runs.unshift(await maskedRun(source, next, mask));
-    next = withEarlier ? runs[0]!.bill.summary!.parent : undefined;
+  const eachRun = async <Item>(toItems: ToItems<Item>): Promise<MaskedRun<Item>[]> => {
+    const runs: MaskedRun<Item>[] = [];
+    for (let next: number | undefined = id; next !== undefined;) {
+      runs.push(await maskedRun(source, next, mask, toItems));
+      next = withEarlier ? runs.at(-1)!.bill.summary!.parent : undefined;
+    }
+    return runs.reverse();
+  };
+  if (layout) {
+    return (await eachRun((event) => exportBlocks(event, layout))).flatMap(({ run, bill, items }) => [
+      layout.heading(t("export.title", { run }), 1),
+      ...items,
+      layout.heading(endPhrase(run, bill), 2),
+    ]).join("\n\n");
   }
-  if (layout) return runs.map((run) => laidOut(run, layout)).join("\n\n");
-  const values = runs.map(({ run, bill, events }) => ({
+  const runs = await eachRun((event) => [event]);
+  const values = runs.map(({ run, bill, items: events }) => ({
     run,
     ...mask.value(bill.summary),
     dollars: bill.dollars ?? null,
@@ -33,18 +43,25 @@ export async function exported(source: Source, { id, format, withEarlier }: Wish
   return JSON.stringify(values.length > 1 ? { conversation: runs.at(-1)!.run, runs: values } : values[0], null, 2);
 }
 
-interface MaskedRun {
+type ToItems<Item> = (event: ExportedEvent) => Item[];
+
+interface MaskedRun<Item> {
   run: number;
   bill: Bill;
-  events: ExportedEvent[];
+  items: Item[];
 }
 
-async function maskedRun(source: Source, id: number, mask: Mask): Promise<MaskedRun> {
+async function maskedRun<Item>(
+  source: Source,
+  id: number,
+  mask: Mask,
+  toItems: ToItems<Item>,
+): Promise<MaskedRun<Item>> {
   const bill = new Bill(source.prices());
   /** The calls whose results hold a secret. An excerpt may have too little of one for the mask to know it. */
   const secretive = new Set<string | undefined>();
-  const { run, items: events } = trusted(
-    await show(source, id, (event, { seq, at }): ExportedEvent[] => {
+  const { run, items } = trusted(
+    await show(source, id, (event, { seq, at }) => {
       bill.add(event, at);
       // The wire form repeats the reply, with reasoning that only the provider can read.
       const shown = event.kind === "turn"
@@ -54,19 +71,12 @@ async function maskedRun(source: Source, id: number, mask: Mask): Promise<Masked
       if (event.kind === "result" && masked.kind === "result" && textOf(masked.content) !== textOf(event.content)) {
         secretive.add(event.id);
       }
-      if (masked.kind !== "proof") return [masked];
+      if (masked.kind !== "proof") return toItems(masked);
       const checks = masked.checks.map((check) =>
         secretive.has(check.call) ? { ...check, observed: undefined } : check
       );
-      return [{ ...masked, checks }];
+      return toItems({ ...masked, checks });
     }),
   );
-  return { run, bill, events };
-}
-
-function laidOut({ run, bill, events }: MaskedRun, layout: Layout): string {
-  const blocks = events.flatMap((event) => exportBlocks(event, layout));
-  return [layout.heading(t("export.title", { run }), 1), ...blocks, layout.heading(endPhrase(run, bill), 2)].join(
-    "\n\n",
-  );
+  return { run, bill, items };
 }

@@ -2,7 +2,7 @@
 import { Bill } from "../../agent/bill.ts";
 import { Conversations } from "../../agent/conversation.ts";
 import type { EventOf, Forgotten, RunEvent } from "../../agent/events.ts";
-import { fromTrailEvent, paidFor, type RunSummary } from "../../agent/record.ts";
+import { fromTrailEvent, inOutline, paidFor, type RunSummary } from "../../agent/record.ts";
 import { failure } from "../../base/failure.ts";
 import type { Recorded } from "../../faces/entries.ts";
 import { transcriptLines } from "../../faces/transcript.ts";
@@ -31,6 +31,7 @@ export async function show<Item>(
   { trail }: Source,
   id: number,
   toItems: (event: RunEvent, stored: StoredEvent, receipt: Receipt) => Item[],
+  toEvent = fromTrailEvent,
 ): Promise<Shown<Item>> {
   const run = id || trail?.list(1)[0]?.id;
   if (!trail || !run || !await trail.hasNumbered(run)) {
@@ -41,7 +42,7 @@ export async function show<Item>(
     const events = await trail.read(
       run,
       (stored, { seq, at, hash, attachments }) =>
-        items.push(toItems(fromTrailEvent(stored), stored, { run, seq, at, hash, attachments })),
+        items.push(toItems(toEvent(stored), stored, { run, seq, at, hash, attachments })),
     );
     if (events === 0) throw failure("history.noSuchRun", { id });
     return { run, items: items.flat() };
@@ -61,7 +62,7 @@ export async function transcript(source: Source, id: number): Promise<Shown<stri
   const shown = await show(source, id, (event, { at }) => {
     bill.add(event, at);
     return transcriptLines(event, at);
-  });
+  }, inOutline);
   if (!shown.fault) shown.items.push("", endPhrase(shown.run, bill));
   return shown;
 }
@@ -131,7 +132,7 @@ export async function remnantOf(source: Source, id: number): Promise<Remnant> {
     await show(source, id, (event, { at }) => {
       bill.add(event, at);
       return paidFor(event);
-    }),
+    }, inOutline),
   );
   const { startedAt, provider, model, isFree, turns, calls, uncounted } = bill.summary!;
   // A script's model is the path of a file of the user's.
