@@ -2,10 +2,9 @@
 // Deno's own WebSocket holds a second small frame back for 40 ms.
 // @ts-types="@types/ws"
 import { WebSocket } from "ws";
-import { JsonChannel } from "../src/base/json_channel.ts";
-import { hubSocket } from "../src/base/machine_calls.ts";
 import { decodeFrame, encodeFrame, topicOf } from "../src/base/phoenix.ts";
 import { HubStore } from "../src/hub/store.ts";
+import { hubCaller } from "./hub_caller.ts";
 import { report, scratchFolder, timed, WARRANT } from "./measure.ts";
 
 const SIZES = [1, 1000];
@@ -49,26 +48,6 @@ async function pairAndLink(endpoint: string, store: HubStore, name: string): Pro
   return linked.promise;
 }
 
-/** Gives a function that calls a tool, which must succeed, and parses its text. */
-async function toolCaller(home: string): Promise<(name: string, args?: object) => Promise<unknown>> {
-  type Answer = { id: number; result?: { isError: boolean; content: { text: string }[] } };
-  const channel = new JsonChannel(await Deno.connect({ transport: "unix", path: hubSocket(home) }), 1 << 22);
-  const waiting: ((answer: Answer) => void)[] = [];
-  channel.receive((answer) => waiting[(answer as Answer).id]!(answer as Answer));
-  return async (name, args = {}) => {
-    const answer = await new Promise<Answer>((resolve) => {
-      channel.send({
-        jsonrpc: "2.0",
-        id: waiting.push(resolve) - 1,
-        method: "tools/call",
-        params: { name, arguments: args },
-      });
-    });
-    if (!answer.result || answer.result.isError) throw new Error(JSON.stringify(answer));
-    return JSON.parse(answer.result.content[0]!.text);
-  };
-}
-
 function residentMegabytes(pid: number): number {
   return Number(/VmRSS:\s*(\d+)/.exec(Deno.readTextFileSync(`/proc/${pid}/status`))![1]) / 1024;
 }
@@ -84,7 +63,7 @@ export async function measureHub(): Promise<void> {
   }).spawn();
   const { endpoint } = JSON.parse(new TextDecoder().decode((await hub.stdout.getReader().read()).value));
   using store = new HubStore(home);
-  const call = await toolCaller(home);
+  const call = await hubCaller(home);
   const run = (machine: string): Promise<unknown> => call("machine_run", { machine, argv: ["true"] });
 
   const ids: string[] = [];

@@ -1,15 +1,17 @@
-// Every command, and the tools of `warrant mcp`, in a small home and in a large one.
+// Every command, and the tools of `warrant mcp` and of a hub, in a small home and in a large one.
 import { report, scratchFolder } from "./measure.ts";
 import { commands } from "./scale/commands.ts";
+import { faceTimes } from "./scale/faces.ts";
 import { fill, LARGE, SMALL } from "./scale/inputs.ts";
+import { pairedTimes } from "./scale/paired.ts";
 import { servedTimes } from "./scale/served.ts";
 import { World } from "./scale/world.ts";
 
 using scratch = scratchFolder();
 await using small = new World(`${scratch.path}/small`);
 await using large = new World(`${scratch.path}/large`);
-const inSmall = commands(small, await fill(small, SMALL), SMALL);
-const inLarge = commands(large, await fill(large, LARGE), LARGE);
+const [smallRuns, largeRuns] = [await fill(small, SMALL), await fill(large, LARGE)];
+const [inSmall, inLarge] = [commands(small, smallRuns, SMALL), commands(large, largeRuns, LARGE)];
 report("The homes", [
   ["", ...Object.keys(SMALL)],
   ["small", ...Object.values(SMALL)],
@@ -23,11 +25,11 @@ for (const name of Object.keys(inSmall)) {
 }
 report("Whole commands, in ms", [["", "small", "large", "CPU, small", "CPU, large", "peak MB, large"], ...rows]);
 
-const [few, many] = [await servedTimes(small), await servedTimes(large)];
-report("`warrant mcp`, in ms", [
-  ["", "small", "large"],
-  ...Object.keys(few).map((row) => [row, few[row]!, many[row]!]),
-]);
+const lasting = { "`warrant mcp`": servedTimes, "The faces": faceTimes, "A hub and a paired machine": pairedTimes };
+for (const [title, times] of Object.entries(lasting)) {
+  const [few, many] = [await times(small, smallRuns), await times(large, largeRuns)];
+  report(`${title}, in ms`, [["", "small", "large"], ...Object.keys(few).map((row) => [row, few[row]!, many[row]!])]);
+}
 
 const { ms, peakMb, stdout } = await large.run({ args: ["audit", "--json"] });
 const verdict = JSON.parse(new TextDecoder().decode(stdout));

@@ -50,20 +50,25 @@ export class World implements AsyncDisposable {
     return ["--provider", "anthropic", "--model", MODEL, "--sock", this.socket, "--max-turns", "2000"];
   }
 
-  spawn(args: string[]): Deno.ChildProcess {
+  /** What the model and the desktop do for the next goal. */
+  expect(load: Command["load"]): void {
+    [this.#load, this.#requests] = [{ ...USUAL, ...load }, 0];
+  }
+
+  spawn(args: string[], program = WARRANT): Deno.ChildProcess {
     const url = `http://127.0.0.1:${this.#model.addr.port}`;
     const env = {
-      ...{ HOME: this.folder, PATH: "/usr/bin:/bin", DENO_DIR: `${this.folder}/../code-cache` },
+      ...{ HOME: this.folder, PATH: "/usr/bin:/bin", TERM: "xterm", DENO_DIR: `${this.folder}/../code-cache` },
       ...Object.fromEntries(PROVIDERS.map((name) => [`${name}_BASE_URL`, url])),
       ...{ OLLAMA_HOST: url, ANTHROPIC_API_KEY: "made-up", WARRANT_SOCK: this.socket },
     };
     const pipes = { stdin: "piped", stdout: "piped", stderr: "piped" } as const;
-    return new Deno.Command(WARRANT, { args, env, clearEnv: true, cwd: this.project, ...pipes }).spawn();
+    return new Deno.Command(program, { args, env, clearEnv: true, cwd: this.project, ...pipes }).spawn();
   }
 
   /** Throws if it fails. */
   async run({ args, input, load, mayExitWith }: Command): Promise<Figure & { stdout: Uint8Array }> {
-    [this.#load, this.#requests] = [{ ...USUAL, ...load }, 0];
+    this.expect(load);
     const [started, cpuBefore] = [performance.now(), childrenCpuMs()];
     const child = this.spawn(args);
     let peak = 0;
