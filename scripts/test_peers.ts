@@ -30,7 +30,7 @@ async function installWarrant(): Promise<string> {
 /** Fetched as `pair` fetches it. */
 async function installAdapter(): Promise<string> {
   const npm = { argv: ["npm"], env: Deno.env.toObject() };
-  if (!hasPinned(CACHE)) await installPinned(CACHE, npm, JSON.stringify(lockfile));
+  if (!hasPinned(CACHE)) await installPinned(CACHE, npm, ["/bin/sh"], JSON.stringify(lockfile));
   return pinnedFolder(CACHE);
 }
 

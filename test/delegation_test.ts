@@ -25,7 +25,14 @@ Deno.test("an agent gets its choices and only the variables that it names, and r
     ["completed", "end_turn", "mine", "big", "high", "read-only"],
   );
   const env = JSON.parse(exit.output);
-  assert.deepEqual(Object.keys(env).sort(), ["AGENT_KEY", "CODEX_CONFIG", "HOME", "INITIAL_AGENT_MODE", "PATH"]);
+  assert.deepEqual(Object.keys(env).sort(), [
+    "AGENT_KEY",
+    "CODEX_CONFIG",
+    "HOME",
+    "INITIAL_AGENT_MODE",
+    "PATH",
+    "WARRANT_CHILD",
+  ]);
   assert.equal(env.AGENT_KEY, "[redacted]");
   assert.deepEqual(
     (await host.inventory()).map(({ id, source, auth_ready, model }) => [id, source, auth_ready, model]),

@@ -1,5 +1,6 @@
 // Inputs past their limits, and files as people save them.
 import assert from "node:assert/strict";
+import { startDesktop } from "./support/desktop.ts";
 import { Hub } from "./support/hub.ts";
 import { BUGFIX, LedgerProject } from "./support/ledger.ts";
 import { Scratch } from "./support/scratch.ts";
@@ -40,13 +41,25 @@ Deno.test("an input that never ends is refused at its limit", async () => {
   }
 });
 
+async function answerToLineOf(length, path) {
+  using socket = await Deno.connect({ transport: "unix", path });
+  const [line, answer] = [new Uint8Array(length).fill(97), new Uint8Array(200)];
+  for (let sent = 0; sent < line.length;) sent += await socket.write(line.subarray(sent));
+  return JSON.parse(new TextDecoder().decode(answer.subarray(0, await socket.read(answer))));
+}
+
+Deno.test("the desktop's owner socket tells the limit of a line too", async () => {
+  await using s = new Scratch();
+  await startDesktop(s);
+  const { error } = await answerToLineOf(32 * MIB + 1, `${s.home}/run/own.sock`);
+  assert.equal(error, "a line is longer than 33554432 characters");
+  assert.equal((await s.json(["desktop", "status"])).clients, 1);
+});
+
 Deno.test("a client that sends an overlong line is told the limit, and the server goes on", async () => {
   await using s = new Scratch();
   const hub = await Hub.start(s);
-  using socket = await Deno.connect({ transport: "unix", path: `${s.home}/run/hub.sock` });
-  const [line, answer] = [utf8("a".repeat(MIB + 1)), new Uint8Array(200)];
-  for (let sent = 0; sent < line.length;) sent += await socket.write(line.subarray(sent));
-  const { error } = JSON.parse(new TextDecoder().decode(answer.subarray(0, await socket.read(answer))));
+  const { error } = await answerToLineOf(MIB + 1, `${s.home}/run/hub.sock`);
   assert.deepEqual(error, { code: -32600, message: "a line is longer than 1048576 characters" });
   assert((await hub.client().request("tools/list")).tools.length > 0);
 });

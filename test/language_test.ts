@@ -40,3 +40,13 @@ Deno.test("a language changes the interface and the replies and not the tools, a
   assert.deepEqual(english.messages[0].content.map(({ text }) => text), ["goal"]);
   assert.doesNotMatch(model.raw[0], /English/);
 });
+
+Deno.test("a language in the config that does not exist is named, unless a flag wins", async () => {
+  await using s = new Scratch();
+  s.config({ language: "klingon" });
+  for (const command of ["status", "providers"]) {
+    const { code, stderr } = await s.warrant([command]);
+    assert.deepEqual([code, /no language "klingon".*config\.json/.test(stderr)], [2, true], stderr);
+  }
+  assert.equal((await s.warrant(["status", "--language", "es"])).code, 0);
+});

@@ -5,7 +5,7 @@ import { FakeSarah, pairWith } from "./support/fake_sarah.ts";
 import { exists, Scratch } from "./support/scratch.ts";
 
 const stored = (s) => JSON.parse(Deno.readTextFileSync(`${s.home}/config.json`)).controller;
-const tokenOf = (s) => Deno.readTextFileSync(`${s.home}/controller.token`);
+const tokenOf = (s) => Deno.readTextFileSync(`${s.home}/controller.token`).trim().split("\n").at(-1);
 const pair = (s, { endpoint }, flags = [], options = {}) =>
   s.warrant(["pair", "--endpoint", endpoint, ...flags], { cwd: s.folder("project"), ...options });
 

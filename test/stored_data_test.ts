@@ -1,8 +1,11 @@
 // test/fixtures/format-1 is a home that Warrant 0.1.0 wrote. Never write it again: add a folder for each new format.
+// Its plain files have no mark. format-1-marked holds them as Warrant writes them, and is laid over it.
 import assert from "node:assert/strict";
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { readPrices } from "../src/providers/price_file.ts";
+import { FakeSarah } from "./support/fake_sarah.ts";
+import { filesUnder } from "./support/faults.ts";
 import { HostSession } from "./support/host.ts";
 import { Hub } from "./support/hub.ts";
 import { BUGFIX, gapsOf, TESTS } from "./support/ledger.ts";
@@ -14,10 +17,11 @@ import { Screen } from "./support/screen.ts";
 const ROOT = "/run/ada/lantern";
 const STORE = "stores/548e8cb281b5b127";
 const RESULT = "dd84ca13ff33e39302e80";
+const MARK = ".warrant-format";
 const SESSION = `${STORE}/sessions/54a66695ccefafedec5a102d473e0135`;
 
 class OldHome extends LibraryProject {
-  constructor() {
+  constructor(...fixtures) {
     super();
     this.lamp();
     this.mend();
@@ -28,7 +32,9 @@ class OldHome extends LibraryProject {
     });
     this.use({ [Symbol.dispose]: () => Deno.removeSync(ROOT, { recursive: true }) });
     this.root = ROOT;
-    cpSync(`${PROJECT}/test/fixtures/format-1`, this.home, { recursive: true });
+    for (const name of ["format-1", ...fixtures]) {
+      cpSync(`${PROJECT}/test/fixtures/${name}`, this.home, { recursive: true });
+    }
     // Git keeps no modes.
     new Deno.Command("chmod", { args: ["-R", "go=", this.home] }).outputSync();
   }
@@ -82,6 +88,44 @@ Deno.test("a home of format 1 opens whole, and can be carried on", async () => {
   assert.equal((await s.shown("audit")).runs, 2);
 });
 
+Deno.test("the marked files of format 1 open too", async () => {
+  await using s = new OldHome("format-1-marked");
+  assert.deepEqual(readPrices(s.home)["lamp-2"], { input: 3, output: 15, cache_read: 0.3, cache_write: 3.75 });
+  assert.equal((await s.shown("status")).paired, true);
+  assert.equal(
+    (await Hub.start(s, "0.0.0.0:0")).pin,
+    "29dfdc1d9f70071a9bbe58ce77188647f63229a85471b31764eea4bbd5903628",
+  );
+  assert.equal((await s.ask("verify", {}, "--operator")).unresolved[0].id, "c1");
+  assert.equal((await s.shown("memory")).length, 1);
+  assert((await s.warrant(["skills"])).stdout.includes(`${s.home}/skills/tea/SKILL.md`));
+  assert.deepEqual((await s.shown("desktop", "log")).map(({ host }) => host), ["tea.test"]);
+});
+
+Deno.test("all that Warrant writes says its version, in the file or in its folder's mark", async () => {
+  await using s = new LibraryProject();
+  const commands = [
+    "costs",
+    "memory add tea",
+    "skills-dump",
+    "init --yes",
+    "desktop snapshot tidy",
+    `pair --endpoint ${new FakeSarah(s).endpoint}`,
+  ];
+  for (const command of commands) assert.equal((await given(command)(s)).code, 0, command);
+  await Hub.start(s, "0.0.0.0:0");
+  const textOf = (name) => Deno.readTextFileSync(`${s.home}/${name}`);
+  const marks = [".", "memory", "skills", "desktop"].map((folder) => `${folder}/${MARK}`);
+  for (const name of [...marks, "controller.token", "host.token", "hub.pem"]) {
+    assert(textOf(name).startsWith("warrant format 1\n"), name);
+  }
+  for (
+    const name of ["pricing.json", "trail.key", "desktop/snapshots/tidy/about.json", "../../app/.warrant/policy.json"]
+  ) {
+    assert.equal(JSON.parse(textOf(name)).version, 1, name);
+  }
+});
+
 /** As a newer Warrant would leave it when killed: the change is still in the log. */
 function newerDatabase(path) {
   const draft = `${path}.draft`;
@@ -102,6 +146,17 @@ const given = (command, input) => (s) => s.piped(command.split(" "), input);
 const pair = async (s) => s.piped(["pair", "--endpoint", (await Hub.start(s)).endpoint]);
 const stop = async (s) => ({ stderr: JSON.stringify(await new HostSession(s).stop()) });
 
+const importing = (s) => {
+  s.files({ "old/memory/tea.md": "Tea", "old/skills/new/SKILL.md": "New" });
+  return s.piped(["import", `${s.dir}/old`]);
+};
+async function session(s) {
+  s.config({ terminal: { theme: "sea" } });
+  const screen = await Screen.open(s, [], { columns: 200 });
+  await screen.shows("Upgrade Warrant");
+  return { stderr: screen.text };
+}
+
 /** Each store's file, how a later release would mark it, and what reads and writes it. */
 const STORES = [
   ["agent.db", newerDatabase, "history", "history forget 1", run],
@@ -109,6 +164,8 @@ const STORES = [
   [`${STORE}/ledger.db`, newerDatabase, "ledger", given("assess", BUGFIX)],
   ["hub.db", newerDatabase, "hub machines", "hub --listen 127.0.0.1:0"],
   ["config.json", newerJson, "status", run],
+  [MARK, newerPlain, "status", "providers --offline", importing, pair, run],
+  ["themes/sea.json", newerJson, session],
   ["pricing.json", newerJson, "costs", run],
   [".warrant/policy.json", newerJson, "init --yes"],
   ["titles.json", newerJson, "history forget 1"],
@@ -123,25 +180,27 @@ const STORES = [
     "desktop snapshot tidy",
     "desktop forget tidy",
   ],
-  ["memory/i-prefer-vim.md", newerPlain, "memory", "memory remove i-prefer-vim"],
+  [`desktop/${MARK}`, newerPlain, ...["start", "log", "snapshots", "restore tidy"].map((words) => `desktop ${words}`)],
+  [`memory/${MARK}`, newerPlain, "memory", "memory add tea", "memory remove i-prefer-vim", importing, run],
+  [`skills/${MARK}`, newerPlain, "skills", "skills-dump", importing],
   ["controller.token", newerPlain, "status", "logout", pair],
   ["host.token", newerPlain, "verify --operator", "init"],
   ["hub.pem", newerPlain, "hub --listen 0.0.0.0:0"],
 ];
 
-/** The files whose names begin like this one's, but for SQLite's shared memory, which holds no data. */
+/** The files whose names begin like this one's, or that it marks. SQLite's shared memory holds no data. */
 function bytesAround(path) {
-  const stem = path.replace(/\.db$/, "");
+  const stem = path.replace(/\.db$/, "").replace(`/.warrant/${MARK}`, "/.warrant/config").replace(MARK, "");
   const folder = stem.slice(0, stem.lastIndexOf("/"));
-  return readdirSync(folder).sort().map((name) => `${folder}/${name}`)
-    .filter((other) => other.startsWith(stem) && !/-shm$|\.lock$/.test(other))
+  return filesUnder(folder).sort()
+    .filter((other) => (other === path || other.startsWith(stem)) && !/-shm$|\.lock$/.test(other))
     .map((other) => [other, Deno.readFileSync(other).toHex()]);
 }
 
 for (const [name, makeNewer, ...uses] of STORES) {
   Deno.test(`${name.replace(/[\da-f]{16,}/g, "…")} from a newer release is refused untouched`, async () => {
-    await using s = new OldHome();
-    const path = `${name.startsWith(".") ? ROOT : s.home}/${name}`;
+    await using s = new OldHome("format-1-marked");
+    const path = `${name.startsWith(".warrant/") ? ROOT : s.home}/${name}`;
     makeNewer(path);
     // A later format may do without the seal.
     if (name === "agent.db") Deno.removeSync(`${s.home}/agent.seal`);

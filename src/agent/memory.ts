@@ -2,8 +2,7 @@
 import { replaceFile } from "../base/durable.ts";
 import { asFailure, failure } from "../base/failure.ts";
 import { infoOf, namesIn } from "../base/files.ts";
-import { refuseNewerFile } from "../base/format.ts";
-import { makePrivateFolder } from "../base/home.ts";
+import { markFolder, refuseNewerFolder } from "../base/format.ts";
 import { byteLength } from "../base/text.ts";
 import { readUserFile } from "../base/user_file.ts";
 
@@ -22,6 +21,11 @@ export function memoryFolder(home: string): string {
 
 /** `problems` says which files are not used, and why. */
 export function readMemories(home: string): { memories: Memory[]; problems: string[] } {
+  try {
+    refuseNewerFolder(memoryFolder(home));
+  } catch (error) {
+    return { memories: [], problems: [asFailure(error).message] };
+  }
   const memories: Memory[] = [];
   const problems: string[] = [];
   let bytes = 0;
@@ -29,7 +33,6 @@ export function readMemories(home: string): { memories: Memory[]; problems: stri
     const path = `${memoryFolder(home)}/${name}`;
     try {
       if (!infoOf(path)?.isFile) throw failure("memory.notFile", { path });
-      refuseNewerFile(path);
       const text = readUserFile(path, MAX_BYTES.each).replaceAll("\r\n", "\n").trim();
       if (bytes + byteLength(text) > MAX_BYTES.all) throw failure("memory.full", { path, limit: MAX_BYTES.all });
       bytes += byteLength(text);
@@ -45,7 +48,7 @@ export function readMemories(home: string): { memories: Memory[]; problems: stri
 export async function keepMemory(home: string, fact: string): Promise<string> {
   const text = fact.trim().toWellFormed();
   const folder = memoryFolder(home);
-  makePrivateFolder(folder);
+  markFolder(folder);
   using lock = Deno.openSync(folder);
   await lock.lock(true);
   const { memories } = readMemories(home);

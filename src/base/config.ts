@@ -1,5 +1,6 @@
 import type { Config } from "./config_shape.ts";
 import { failure, unlessMissing } from "./failure.ts";
+import { refuseNewerFolder } from "./format.ts";
 
 export type { Config };
 
@@ -8,6 +9,7 @@ export function configPath(home: string): string {
 }
 
 export async function readConfig(home: string): Promise<Config> {
+  refuseNewerFolder(home);
   const path = configPath(home);
   const info = unlessMissing(() => Deno.statSync(path));
   if (!info) return {};

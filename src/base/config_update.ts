@@ -3,7 +3,7 @@ import { type Config, configPath, readConfig } from "./config.ts";
 import { MAX_CONFIG_BYTES } from "./config_shape.ts";
 import { holdLock, replaceFile } from "./durable.ts";
 import { unlessMissing } from "./failure.ts";
-import { makePrivateFolder } from "./home.ts";
+import { markFolder } from "./format.ts";
 import { readUserFile } from "./user_file.ts";
 
 export type Edit = [path: string[], value: unknown];
@@ -15,7 +15,7 @@ const FORMATTING = { formattingOptions: { insertSpaces: true, tabSize: 2 } };
  * The text is edited in place, so comments and unknown keys stay. A broken file is left untouched.
  */
 export async function updateConfig(home: string, decide: (config: Config) => Edit[]): Promise<Config> {
-  makePrivateFolder(home);
+  markFolder(home);
   using _lock = await holdLock(`${home}/config.lock`);
   const config = await readConfig(home);
   const edits = decide(config);

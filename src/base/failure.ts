@@ -28,10 +28,13 @@ export function reasonOf(error: unknown): string {
   );
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return FULL_DISK.test(reasonOf(error));
+}
+
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
-  const reason = reasonOf(error);
-  return failure(FULL_DISK.test(reason) ? "error.disk" : "error.unexpected", { reason });
+  return failure(isDiskFull(error) ? "error.disk" : "error.unexpected", { reason: reasonOf(error) });
 }
 
 /** The result of `action`, or undefined when the file that it wants does not exist. */

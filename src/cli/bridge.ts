@@ -8,7 +8,7 @@ import { Secret } from "../base/secret.ts";
 import { listenPrivately } from "../base/socket.ts";
 import { oneLine } from "../base/text.ts";
 import { within } from "../base/waiting.ts";
-import { endGroup, type Launch, start, tieToUs } from "../guard/executor.ts";
+import { endGroup, type Launch, startTied } from "../guard/executor.ts";
 import { Mask } from "../guard/mask.ts";
 
 /** How long a program has to end by itself once its input is closed. */
@@ -39,8 +39,8 @@ export class Bridge implements AsyncDisposable {
   open(): void {
     makePrivateFolder(`${this.home}/run`);
     this.#removeSocket();
-    this.#child = start({ ...this.launch, stdin: "piped", stdout: "piped", stderr: "piped" });
-    this.#tie = tieToUs(this.compartment.program("/bin/sh"), this.#child);
+    const launch: Launch = { ...this.launch, stdin: "piped", stdout: "piped", stderr: "piped" };
+    ({ child: this.#child, tie: this.#tie } = startTied(this.compartment.program("/bin/sh"), launch));
     this.#listener = listenPrivately(this.socket);
     void this.#relay(this.#listener, this.#child);
   }

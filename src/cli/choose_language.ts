@@ -1,4 +1,4 @@
-import { readConfig } from "../base/config.ts";
+import { type Config, readConfig } from "../base/config.ts";
 import { homePath } from "../base/home.ts";
 import { chooseTexts } from "../base/language.ts";
 import { partUrl } from "../base/self.ts";
@@ -9,8 +9,9 @@ declare const LANGUAGES: string[];
 
 let isFlagged = false;
 
-export function chosenByFlag(): boolean {
-  return isFlagged;
+/** For a command that depends on the config. The flag wins, even over a language that does not exist. */
+export function checkLanguage({ language }: Config): void {
+  if (language && !isFlagged) languageNamed(language);
 }
 
 /** Takes `pt`, `pt-BR` and `pt_BR.UTF-8` alike. */

@@ -7,7 +7,7 @@ import { EXIT, failure, reasonOf } from "../base/failure.ts";
 import { variables } from "../base/home.ts";
 import type { RequestTable } from "../base/monitored_worker.ts";
 import { oneLine } from "../base/text.ts";
-import { endGroup, start, tieToUs } from "../guard/executor.ts";
+import { endGroup, startTied } from "../guard/executor.ts";
 
 const Turn = z.object({ system: z.string(), content: Content });
 const CALL = {
@@ -66,9 +66,10 @@ export function claudeProgram(compartment: Compartment, model: string): { reques
     const { system, content } = Turn.parse(payload);
     const prompt = `${cwd}/${++lastId}.txt`;
     Deno.writeTextFileSync(prompt, system, { mode: 0o600 });
-    let child: Deno.ChildProcess;
+    const shell = compartment.program("/bin/sh");
+    let started: ReturnType<typeof startTied>;
     try {
-      child = start({
+      started = startTied(shell, {
         argv: [...argv, "--system-prompt-file", prompt],
         env,
         cwd,
@@ -79,7 +80,7 @@ export function claudeProgram(compartment: Compartment, model: string): { reques
     } catch (error) {
       throw failure("claude.missing", { reason: reasonOf(error) }, EXIT.noProvider);
     }
-    const tie = tieToUs(compartment.program("/bin/sh"), child);
+    const { child, tie } = started;
     const blocks = content.map((block) =>
       block.type === "text"
         ? block

@@ -7,10 +7,11 @@ import { type Edit, updateConfig } from "../base/config_update.ts";
 import { replaceFile } from "../base/durable.ts";
 import { EXIT, failure } from "../base/failure.ts";
 import { allNamesIn, infoOf, parentOf } from "../base/files.ts";
+import { FOLDER_MARK, markFolder, refuseNewerFolder } from "../base/format.ts";
 import { absolute, homePath, makePrivateFolder, variable } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { print, printJson } from "../base/output.ts";
-import { readUserJson } from "../base/user_json.ts";
+import { readStoredJson, readUserJson } from "../base/user_json.ts";
 import { KEYED_PROVIDERS, readKeyFile } from "../providers/keys.ts";
 import { KINDS, PROVIDER_NAMES, type ProviderName } from "../providers/kinds.ts";
 import { listPrices, MAX_PRICE_BYTES, readPrices, writePrices } from "../providers/price_file.ts";
@@ -88,7 +89,7 @@ async function copyAgent(from: string, home: string, report: Report): Promise<vo
             report,
           ));
       }
-      return FOLDERS.includes(name) ? copyTree(from, home, name, report) : report.leave(name, "import.notUsed");
+      return FOLDERS.includes(name) ? copyFolder(from, home, name, report) : report.leave(name, "import.notUsed");
     });
   }
 }
@@ -150,7 +151,7 @@ function keyEdits(
 /** The user's own rates take the place of each list price that they cover. */
 function copyPrices(path: string, home: string, report: Report): void {
   const theirs = Object.fromEntries(
-    Object.entries(readUserJson(path, TheirPrices, MAX_PRICE_BYTES)).map(
+    Object.entries(readStoredJson(path, TheirPrices, MAX_PRICE_BYTES)).map(
       ([name, { input, output, ...multipliers }]) => {
         const times = (factor: number): number => Number((input * factor).toPrecision(12));
         const cache = {
@@ -177,10 +178,19 @@ function copyPrices(path: string, home: string, report: Report): void {
   report.copied.push("pricing.json");
 }
 
+function copyFolder(from: string, home: string, name: string, report: Report): void {
+  if (!Deno.statSync(`${from}/${name}`).isDirectory) return report.leave(name, "import.notUsed");
+  refuseNewerFolder(`${from}/${name}`);
+  markFolder(`${home}/${name}`);
+  for (const inner of allNamesIn(`${from}/${name}`)) {
+    if (inner !== FOLDER_MARK) copyTree(from, home, `${name}/${inner}`, report);
+  }
+}
+
 /** A link is copied as a link to the same place. */
 function copyTree(from: string, home: string, name: string, report: Report): void {
   const [source, target] = [`${from}/${name}`, `${home}/${name}`];
-  const kind = FOLDERS.includes(name) ? Deno.statSync(source) : Deno.lstatSync(source);
+  const kind = Deno.lstatSync(source);
   if (kind.isDirectory) return allNamesIn(source).forEach((inner) => copyTree(from, home, `${name}/${inner}`, report));
   const isLink = kind.isSymlink && infoOf(source) !== undefined;
   if (!isLink && (!kind.isFile || kind.size > MAX_FILE_BYTES)) return report.leave(name, "import.notFile");

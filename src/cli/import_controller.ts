@@ -82,10 +82,10 @@ async function copySettings(theirs: Fields, home: string, report: Report): Promi
 
 /** A token is copied only to where it will be sent to the server that issued it. */
 async function copyToken(from: string, home: string, report: Report): Promise<void> {
-  const [token, own] = [tokenIn(`${from}/token`), readToken(home)];
-  if (own?.reveal() === token.reveal()) return;
   const [theirs, ours] = [fieldsIn(from), asFields((await readConfig(home)).controller)];
-  if (IDENTITY.some((key) => !theirs[key])) return report.leave("token", "import.noServer");
+  const [token, own] = [tokenIn(`${from}/token`, theirs), readToken(home, ours)];
+  if (own?.reveal() === token?.reveal()) return;
+  if (!token || IDENTITY.some((key) => !theirs[key])) return report.leave("token", "import.noServer");
   if (own || IDENTITY.some((key) => ours[key] !== theirs[key])) return report.leave("token", "import.alreadySet");
   writeToken(home, token);
   report.copied.push("token");

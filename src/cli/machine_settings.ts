@@ -5,12 +5,15 @@ import { absolute, variable } from "../base/home.ts";
 import { type Tier, TIERS } from "../base/machine_protocol.ts";
 import { type ControllerSettings, controllerSettings } from "../controller/settings.ts";
 import { approvedRoots } from "../guard/root_rules.ts";
+import { checkLanguage } from "./choose_language.ts";
 import type { CommandLine } from "./flags.ts";
 
 const REGISTRY_AGENTS = "registry-agents";
 
 export async function storedSettings(home: string): Promise<ControllerSettings> {
-  return controllerSettings(await readConfig(home), home);
+  const config = await readConfig(home);
+  checkLanguage(config);
+  return controllerSettings(config, home);
 }
 
 /** `fallbackRoots` apply when neither the line nor the settings name one. The roots that come out are approved. */

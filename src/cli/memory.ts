@@ -1,7 +1,7 @@
 import { keepMemory, memoryFolder, readMemories } from "../agent/memory.ts";
 import { failure } from "../base/failure.ts";
 import { namesIn } from "../base/files.ts";
-import { refuseNewerFile } from "../base/format.ts";
+import { refuseNewerFolder } from "../base/format.ts";
 import { homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { narrate, print, printJson, table } from "../base/output.ts";
@@ -21,9 +21,9 @@ export async function main(line: CommandLine): Promise<void> {
     return narrate(t("memory.kept", { name: await keepMemory(home, argument), fact: oneLine(argument, 200) }));
   }
 
+  refuseNewerFolder(memoryFolder(home));
   const name = namesIn(memoryFolder(home)).find((name) => name === argument || name === `${argument}.md`);
   if (!name) throw failure("memory.noSuch", { name: argument });
-  refuseNewerFile(`${memoryFolder(home)}/${name}`);
   Deno.removeSync(`${memoryFolder(home)}/${name}`);
   narrate(t("memory.removed", { name }));
 }
@@ -32,7 +32,7 @@ function list(home: string, line: CommandLine): void {
   line.endsAfter(1);
   const { memories, problems } = readMemories(home);
   if (line.has("json")) printJson(memories);
-  else if (memories.length === 0) narrate(t("memory.none", { path: memoryFolder(home) }));
-  else print(table(memories.map(({ name, text }) => [name, oneLine(text, 200)])));
+  else if (memories.length > 0) print(table(memories.map(({ name, text }) => [name, oneLine(text, 200)])));
+  else if (problems.length === 0) narrate(t("memory.none", { path: memoryFolder(home) }));
   for (const problem of problems) narrate(problem, "yellow");
 }

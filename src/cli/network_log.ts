@@ -1,4 +1,5 @@
 // `warrant desktop log`: the hosts that the desktop asked for.
+import { refuseNewerFolder } from "../base/format.ts";
 import { authorityOf } from "../base/host_pattern.ts";
 import { t } from "../base/language.ts";
 import { narrate, print, printJson, table } from "../base/output.ts";
@@ -10,6 +11,7 @@ import type { CommandLine } from "./flags.ts";
 const USUAL_LIMIT = 50;
 
 export function showNetworkLog(home: string, line: CommandLine): void {
+  refuseNewerFolder(layoutOf(home).stored);
   const entries = new HostLog(layoutOf(home).hostLog).latest(line.count("limit", 1) ?? USUAL_LIMIT);
   if (line.has("json")) return printJson(entries);
   if (entries.length === 0) return narrate(t("network.noHosts"));

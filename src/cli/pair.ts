@@ -12,8 +12,8 @@ import { offerPinnedAdapter } from "../controller/delegation/offer.ts";
 import { Approval, PairingCode, type PairJob } from "../controller/link_messages.ts";
 import { PLATFORM } from "../controller/probe.ts";
 import { isSameOrigin, type Server, serverAt, startLink } from "../controller/server.ts";
-import type { ControllerSettings } from "../controller/settings.ts";
-import { removeToken, tokenPath, writeToken } from "../controller/token.ts";
+import { type ControllerSettings, controllerSettings } from "../controller/settings.ts";
+import { addToken, tokenPath, writeToken } from "../controller/token.ts";
 import type { Confirm } from "../guard/guard.ts";
 import { isWithin, realPathOf } from "../guard/roots.ts";
 import { type CommandLine, usageError } from "./flags.ts";
@@ -43,12 +43,13 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
 
   const machineName = oneLine(approval.name ?? "", 100) || name;
   const settings = { ...server, tier, roots, registryAgents, machineName, machineId: approval.machine_id };
-  await updateConfig(home, () => {
-    removeToken(home); // Were we stopped half-way, the old token must not go to the new server.
+  const token = new Secret(approval.token);
+  await updateConfig(home, (config) => {
+    addToken(home, controllerSettings(config, home), settings, token);
     return Object.entries(settings).filter(([key, value]) => value !== undefined || key in stored)
       .map(([key, value]): Edit => [["controller", key], value]);
   });
-  writeToken(home, new Secret(approval.token));
+  writeToken(home, token);
   print(t("pair.done", { name: machineName, id: approval.machine_id }));
 
   if (tier !== "probe") {

@@ -6,7 +6,7 @@ import { t } from "../base/language.ts";
 import { narrate } from "../base/output.ts";
 import { KEYED_PROVIDERS, readKeyFile } from "../providers/keys.ts";
 import { KINDS } from "../providers/kinds.ts";
-import { chosenByFlag, languageNamed } from "./choose_language.ts";
+import { checkLanguage } from "./choose_language.ts";
 
 export const FIRST_SETTINGS = { language: "en", mode: "auto" };
 
@@ -25,7 +25,7 @@ export async function openConfig(home: string): Promise<Config> {
     await moveKeyIn(home, file).catch((error) => narrate(asFailure(error).message, "yellow"));
   }
   const config = await readConfig(home);
-  if (config.language && !chosenByFlag()) languageNamed(config.language);
+  checkLanguage(config);
   return config;
 }
 

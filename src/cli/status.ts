@@ -17,7 +17,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const { endpoint = null, pin = null, machineName = null, machineId = null, tier, roots, registryAgents } = settings;
   const local = new Catalogue(home, { ...settings, registryAgents: false }, compartment);
   const agents = (await local.inventory()).map(({ id }) => id);
-  const [paired, up, journal] = [readToken(home) !== undefined, isUp(home), journalFolder(home)];
+  const [paired, up, journal] = [readToken(home, settings) !== undefined, isUp(home), journalFolder(home)];
   if (line.has("json")) {
     return printJson({
       paired,

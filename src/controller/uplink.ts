@@ -121,7 +121,7 @@ export class Uplink {
   /** `logout`, or a new pairing, winds up a link that is running. */
   #isStillPaired(): boolean {
     try {
-      if (readToken(this.home)?.reveal() === this.pairing.token.reveal()) return true;
+      if (readToken(this.home, this.pairing.name)?.reveal() === this.pairing.token.reveal()) return true;
       this.#over.resolve(failure("up.loggedOut"));
     } catch (error) {
       this.#over.resolve(asFailure(error));

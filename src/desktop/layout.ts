@@ -46,6 +46,8 @@ export interface Layout {
   /** Lists the writable shared folders, for tidying up after a kill. */
   state: string;
   assets: string;
+  /** All that lasts: the home, its snapshots and the logs. */
+  stored: string;
   home: string;
   /** How the paths of the proxy's log files start. */
   hostLog: string;
@@ -67,6 +69,7 @@ export function layoutOf(warrantHome: string): Layout {
     lock: `${run}/desktop.lock`,
     state: `${run}/desktop.json`,
     assets: `${run}/assets`,
+    stored: `${warrantHome}/desktop`,
     home: `${warrantHome}/desktop/home`,
     hostLog: `${warrantHome}/desktop/hosts`,
     sharedSockets: `${run}/x`,

@@ -108,7 +108,7 @@ serveJob(async ({ sockets, settings, idleMs, pid }: ServerJob, monitor: Monitor)
       if (request.op === "take") room.take(person);
       if (request.op === "release") room.release(person);
       if (request.op === "answer") room.answer(request.prompt, request.answer);
-    }).finally(() => person && room.leave(person));
+    }, (error) => ({ error })).finally(() => person && room.leave(person));
   }
 
   using clients = listenPrivately(sockets.mcp);

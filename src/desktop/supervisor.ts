@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { Compartment } from "../base/compartment.ts";
 import { type DesktopSettings, sharesFolders } from "../base/desktop_protocol.ts";
 import { failure, unlessMissing } from "../base/failure.ts";
+import { markFolder } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { programPaths, selfArgv } from "../base/self.ts";
 import { jsonOrUndefined } from "../base/shape.ts";
@@ -35,6 +36,7 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   const layout = layoutOf(home);
   const { sockets } = layout;
   if (!fitsSocket(sockets.mcp)) throw failure("desktop.longPath", { path: sockets.mcp });
+  markFolder(layout.stored);
   makePrivateFolder(layout.run);
   Deno.chmodSync(layout.run, 0o700);
 

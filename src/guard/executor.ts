@@ -44,9 +44,11 @@ export function endGroup(child: Deno.ChildProcess): void {
   }
 }
 
-/** Runs a program that says little, and gives what it said. */
-export async function capture(launch: Launch, timeoutMs: number): Promise<Captured> {
-  const child = start({ ...launch, stdout: "piped", stderr: "piped" });
+/** Runs a program that says little, and gives what it said. With a `shell`, it is tied to us. */
+export async function capture(launch: Launch, timeoutMs: number, shell?: string[]): Promise<Captured> {
+  const piped: Launch = { ...launch, stdout: "piped", stderr: "piped" };
+  const { child, tie } = shell ? startTied(shell, piped) : { child: start(piped), tie: undefined };
+  using _tie = tie;
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
@@ -87,17 +89,24 @@ export async function namedVariables(
   return Object.fromEntries(entries.flat());
 }
 
-/** Until disposed of, has a child's group ended should Warrant itself be killed, which closes the watcher's input. */
-export function tieToUs([shell]: string[], child: Deno.ChildProcess): Disposable {
-  const watcher = start({
-    argv: [shell!, "-c", 'read _; kill -s KILL -- "-$0"', `${child.pid}`],
-    env: {},
-    stdin: "piped",
+/**
+ * The watcher starts first, and is then told the child's group. If Warrant is killed in between, the watcher looks for
+ * its mark in the environments that Linux shows. The pause lets a child that has only just forked get its own.
+ */
+const WATCH = `if read group; then read _; kill -s KILL -- "-$group"; exit; fi
+sleep 1; cd /proc && for found in $(grep -lsF "$0" [0-9]*/environ); do kill -s KILL -- "-\${found%/*}"; done`;
+
+/** Until `tie` is disposed of, the child's group is ended should Warrant be killed, which closes a watcher's input. */
+export function startTied([shell]: string[], launch: Launch): { child: Deno.ChildProcess; tie: Disposable } {
+  const mark = crypto.randomUUID();
+  const watcher = start({ argv: [shell!, "-c", WATCH, mark], env: {}, stdin: "piped" });
+  const input = watcher.stdin.getWriter();
+  using tie = new DisposableStack();
+  tie.defer(() => {
+    endGroup(watcher);
+    void watcher.status.then(() => input.close()).catch(() => {});
   });
-  return {
-    [Symbol.dispose]: () => {
-      endGroup(watcher);
-      void watcher.status.then(() => watcher.stdin.close()).catch(() => {});
-    },
-  };
+  const child = start({ ...launch, env: { ...launch.env, WARRANT_CHILD: mark } });
+  input.write(new TextEncoder().encode(`${child.pid}\n`)).catch(() => {});
+  return { child, tie: tie.move() };
 }

@@ -2,7 +2,7 @@
 import { replaceFile } from "../base/durable.ts";
 import { failure } from "../base/failure.ts";
 import { infoOf } from "../base/files.ts";
-import { refuseNewerFile } from "../base/format.ts";
+import { refuseNewerFile, versionedText } from "../base/format.ts";
 import { partUrl } from "../base/self.ts";
 import { readUserFile } from "../base/user_file.ts";
 import { sha256 } from "../trail/objects.ts";
@@ -32,7 +32,7 @@ export async function ownIdentity(home: string, hosts: string[]): Promise<Identi
   const path = `${home}/hub.pem`;
   if (!infoOf(path)) {
     const { makeCertificate }: typeof import("./certificate.ts") = await import(partUrl("certificate").href);
-    replaceFile(path, await makeCertificate([...new Set(hosts)]));
+    replaceFile(path, versionedText(await makeCertificate([...new Set(hosts)])));
   }
   refuseNewerFile(path);
   return readIdentity(path, path);

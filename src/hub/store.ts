@@ -1,6 +1,6 @@
 // Who asked to pair, and who is paired. The hub and the commands that manage it share this file.
 import type { DatabaseSync, SQLInputValue } from "node:sqlite";
-import { Failure, failure, reasonOf } from "../base/failure.ts";
+import { Failure, failure, isDiskFull, reasonOf } from "../base/failure.ts";
 import { FORMAT_VERSION } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import type { MachineListing } from "../base/machine_protocol.ts";
@@ -68,7 +68,8 @@ export class HubStore {
         if (version === 0) this.#database.exec(SCHEMA);
       });
     } catch (error) {
-      throw error instanceof Failure ? error : failure("hub.storeUnusable", { path, reason: reasonOf(error) });
+      if (error instanceof Failure || isDiskFull(error)) throw error;
+      throw failure("hub.storeUnusable", { path, reason: reasonOf(error) });
     }
   }
 

@@ -1,7 +1,7 @@
 // Operator status, which comes from one private file and from nothing else.
 import { replaceFile } from "../base/durable.ts";
 import { failure } from "../base/failure.ts";
-import { refuseNewerFile } from "../base/format.ts";
+import { refuseNewerFile, versionedText, withoutMark } from "../base/format.ts";
 import { readUserFile } from "../base/user_file.ts";
 import { kindOf } from "../guard/roots.ts";
 
@@ -19,7 +19,7 @@ export function proveOperator(home: string): void {
   if (!info) throw failure("operator.noToken", { path });
   if (info.isFile && info.mode! & 0o077) throw failure("operator.tokenExposed", { path });
   refuseNewerFile(path);
-  if (!info.isFile || info.size > 4 * TOKEN_BYTES || !TOKEN.test(readUserFile(path, 4 * TOKEN_BYTES))) {
+  if (!info.isFile || info.size > 4 * TOKEN_BYTES || !TOKEN.test(withoutMark(readUserFile(path, 4 * TOKEN_BYTES)))) {
     throw failure("operator.tokenDamaged", { path });
   }
 }
@@ -31,7 +31,7 @@ export function ensureToken(home: string): boolean {
     proveOperator(home);
     return false;
   } catch {
-    replaceFile(tokenPath(home), `${crypto.getRandomValues(new Uint8Array(TOKEN_BYTES)).toHex()}\n`);
+    replaceFile(tokenPath(home), versionedText(`${crypto.getRandomValues(new Uint8Array(TOKEN_BYTES)).toHex()}\n`));
     return true;
   }
 }

@@ -7,6 +7,7 @@ import { NewerFormat, versionedJson } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { readStoredJson } from "../base/user_json.ts";
+import { kindOf } from "../guard/roots.ts";
 import { Criteria, type Criterion, keyOf, Path } from "./criterion.ts";
 import type { Project } from "./project.ts";
 import { PROOF } from "./rules.ts";
@@ -68,12 +69,12 @@ export function pinPolicy(project: Project, policy: ProjectPolicy): void {
 /** Never over a file or through a link. Lists stay on one line, as a formatter would have them. */
 export function writePolicy(project: Project, policy: ProjectPolicy): void {
   const [folder, path] = [`${project.root}/.warrant`, policyPath(project)];
-  const text = JSON.stringify(policy, null, 2)
+  const text = versionedJson(policy, 2)
     .replace(/\[\n\s+("(?:.*,\n\s+")*.*)\n\s+\]/g, (_, items: string) => `[${items.replace(/\n\s+/g, " ")}]`);
-  if (unlessMissing(() => Deno.lstatSync(folder))?.isSymlink) throw failure("policy.notAFile", { path });
+  if (kindOf(folder)?.isSymlink || kindOf(path)) throw failure("policy.notAFile", { path });
   try {
     Deno.mkdirSync(folder, { recursive: true });
-    Deno.writeTextFileSync(path, `${text}\n`, { createNew: true });
+    replaceFile(path, `${text}\n`, 0o644);
   } catch (error) {
     throw failure("policy.cannotWrite", { path, reason: reasonOf(error) });
   }

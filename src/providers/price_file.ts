@@ -2,6 +2,7 @@
 import * as z from "zod/mini";
 import { replaceFile } from "../base/durable.ts";
 import { infoOf } from "../base/files.ts";
+import { FORMAT_VERSION } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { readStoredJson } from "../base/user_json.ts";
 import { MODELS } from "./models.ts";
@@ -36,7 +37,8 @@ export function readPrices(home: string): PriceTable {
 
 export function writePrices(home: string, table: PriceTable): void {
   makePrivateFolder(home);
-  const lines = Object.entries(table).map(([name, rates]) => `  ${JSON.stringify(name)}: ${JSON.stringify(rates)}`);
+  const lines = Object.entries({ version: FORMAT_VERSION, ...table })
+    .map(([name, value]) => `  ${JSON.stringify(name)}: ${JSON.stringify(value)}`);
   replaceFile(pricePath(home), `{\n${lines.join(",\n")}\n}\n`);
 }
 

@@ -5,12 +5,12 @@ export class Delegating {
   lastId = 0;
 
   /** `controller` is that part of config.json. The root is the scratch folder `project`. */
-  constructor(s, controller, { allow = ["curated"], env } = {}) {
+  constructor(s, controller, { allow = ["curated"], env, wrap } = {}) {
     this.s = s;
     this.root = s.folder("project");
     s.config({ controller });
     const flags = allow.flatMap((word) => ["--allow", word]);
-    this.running = s.use(s.spawn(["mcp", ...flags, "--root", this.root], { env }));
+    this.running = s.use(s.spawn(["mcp", ...flags, "--root", this.root], { env, wrap }));
     const clientInfo = { name: "test", version: "1" };
     this.#send({
       id: 0,

@@ -127,3 +127,20 @@ export function inEachFace(check) {
     }),
   );
 }
+
+/** The system call by which Deno learns that a program has started. */
+export const STARTED = "recvfrom";
+
+/** Kills Warrant as its main thread enters that system call for the nth time, on any file or `only` one. */
+export const killedAt = (step, nth, only) => ({
+  wrap: [
+    ...["strace", "-DD", "-o", "/dev/null", ...only ? ["-P", only] : []],
+    ...["-e", `trace=${step}`, "-e", `inject=${step}:signal=KILL:when=${nth}`],
+  ],
+});
+
+/** The processes that have the scratch folder in their arguments or their environment, as every child of Warrant's has. */
+export function processesOf(scratch) {
+  return [...Deno.readDirSync("/proc")].map(({ name }) => Number(name))
+    .filter((pid) => pid && (procText(pid, "cmdline") + procText(pid, "environ")).includes(`${scratch.dir}/`));
+}

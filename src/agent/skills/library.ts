@@ -1,5 +1,6 @@
 import { asFailure, failure, reasonOf } from "../../base/failure.ts";
 import { infoOf, namesIn, parentOf } from "../../base/files.ts";
+import { refuseNewerFolder } from "../../base/format.ts";
 import { t } from "../../base/language.ts";
 import { oneLine } from "../../base/text.ts";
 import { readUserFile } from "../../base/user_file.ts";
@@ -94,7 +95,10 @@ export class SkillLibrary {
 
   /** Whether there is a skill in `folder`, usable or not. */
   async #search(folder: string, depth: number, plugin?: string): Promise<boolean> {
-    const names = this.#attempt(folder, () => namesIn(folder));
+    const names = this.#attempt(folder, () => {
+      if (depth === 1) refuseNewerFolder(folder);
+      return namesIn(folder);
+    });
     let hasAny = !names;
     for (const name of names ?? []) {
       const path = `${folder}/${name}`;

@@ -1,5 +1,5 @@
 import { within } from "../../base/waiting.ts";
-import { endGroup, type Launch, start, tieToUs } from "../../guard/executor.ts";
+import { endGroup, type Launch, startTied } from "../../guard/executor.ts";
 
 /** How long an agent has to save its session and end what it started. */
 const GRACE_MS = 3_000;
@@ -13,10 +13,10 @@ export class AgentProcess implements AsyncDisposable {
 
   /** Throws if the program cannot be started. */
   constructor(launch: Launch, shell: string[]) {
-    const child = this.#child = start({ ...launch, stdin: "piped", stdout: "piped" });
+    const { child, tie } = startTied(shell, { ...launch, stdin: "piped", stdout: "piped" });
+    this.#child = child;
     this.#input = child.stdin.getWriter();
     this.#output = child.stdout.getReader();
-    const tie = tieToUs(shell, child);
     // Whatever it leaves behind would hold its output open.
     void child.status.then((status) => {
       this.#status = status;

@@ -25,7 +25,7 @@ export async function offerPinnedAdapter(home: string, compartment: Compartment,
   try {
     const env = await readVariables(compartment, NPM_VARIABLES);
     const lockfile = z.string().parse(await askFetcher(compartment, { want: "lockfile" }));
-    await installPinned(home, { argv: compartment.program("npm"), env }, lockfile);
+    await installPinned(home, { argv: compartment.program("npm"), env }, compartment.program("/bin/sh"), lockfile);
     narrate(t("delegation.fetched"));
   } catch (error) {
     narrate(t("delegation.fetchFailed", { reason: reasonOf(error) }), "yellow");

@@ -35,13 +35,13 @@ export function pinnedClaude(home: string, variables: string[]): Agent[] {
 }
 
 /** npm refuses any package whose hash is not the lockfile's, and runs none of their scripts. */
-export function installPinned(home: string, npm: Launch, lockfile: string): Promise<void> {
+export function installPinned(home: string, npm: Launch, shell: string[], lockfile: string): Promise<void> {
   return installAtomically(pinnedFolder(home), async (draft) => {
     const manifest = { private: true, dependencies: { [pinned.package]: pinned.version } };
     Deno.writeTextFileSync(`${draft}/package.json`, JSON.stringify(manifest));
     Deno.writeTextFileSync(`${draft}/package-lock.json`, lockfile);
     const flags = ["--ignore-scripts", "--include=optional", "--no-audit", "--no-fund", "--loglevel=error"];
-    await runStep({ ...npm, argv: [...npm.argv, "ci", ...flags], cwd: draft });
+    await runStep({ ...npm, argv: [...npm.argv, "ci", ...flags], cwd: draft }, shell);
     if (!infoOf(`${draft}/${PROGRAM}`)) throw failure("delegation.noProgram", { path: PROGRAM });
   });
 }

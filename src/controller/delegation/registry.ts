@@ -88,7 +88,7 @@ export class Registry {
       makePrivateFolder(resolve(program, ".."));
       return Deno.renameSync(archive, program);
     }
-    await runStep({ argv, env: variables(["PATH"]), cwd });
+    await runStep({ argv, env: variables(["PATH"]), cwd }, this.compartment.program("/bin/sh"));
     Deno.removeSync(archive);
   }
 }

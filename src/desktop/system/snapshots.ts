@@ -2,7 +2,7 @@
 import { holdLock, replaceFile, syncFolder } from "../../base/durable.ts";
 import { failure, unlessMissing } from "../../base/failure.ts";
 import { namesIn } from "../../base/files.ts";
-import { inOurFormat, versionedJson } from "../../base/format.ts";
+import { inOurFormat, markFolder, refuseNewerFolder, versionedJson } from "../../base/format.ts";
 import { makePrivateFolder } from "../../base/home.ts";
 import { jsonOrUndefined } from "../../base/shape.ts";
 import { oneLine } from "../../base/text.ts";
@@ -17,19 +17,22 @@ const MAX_NAMED = 20;
 const MAX_AUTOMATIC = 5;
 
 export class Snapshots {
+  readonly #stored: string;
   readonly #folder: string;
   readonly #home: string;
   readonly #archive: HomeArchive;
   readonly #turnstile = new Turnstile();
 
   constructor(bwrap: string[], warrantHome: string, private readonly by: Snapshot["by"]) {
-    this.#folder = `${warrantHome}/desktop/snapshots`;
+    this.#stored = layoutOf(warrantHome).stored;
+    this.#folder = `${this.#stored}/snapshots`;
     this.#home = layoutOf(warrantHome).home;
     this.#archive = new HomeArchive(bwrap, this.#home, warrantHome);
   }
 
   /** Oldest first. */
   list(): Snapshot[] {
+    refuseNewerFolder(this.#stored);
     return namesIn(this.#folder).flatMap((name) => this.#find(name) ?? [])
       .sort((a, b) => a.created < b.created ? -1 : 1);
   }
@@ -133,6 +136,7 @@ export class Snapshots {
     const held = new DisposableStack();
     held.use(await this.#turnstile.enter());
     try {
+      markFolder(this.#stored);
       makePrivateFolder(this.#folder);
       held.use(await holdLock(`${this.#folder}/.lock`));
       return held;

@@ -69,7 +69,7 @@ export class Session {
     const project = await findProject([origin, linked].find((path) => path && infoOf(path)) ?? cwd, home);
     if (session && linked !== project.root) {
       makePrivateFolder(`${home}/sessions`);
-      const draft = `${link}.${Deno.pid}`;
+      const draft = `${link}.${crypto.randomUUID()}`;
       Deno.symlinkSync(project.root, draft);
       Deno.renameSync(draft, link);
     }
