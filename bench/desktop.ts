@@ -1,11 +1,8 @@
 // The built-in desktop through its socket, beside the usual X tools on the same X server.
 import { sleep } from "../src/base/waiting.ts";
-import { textOf } from "../src/mcp/outcome.ts";
-import { Session } from "../src/mcp/session.ts";
+import { type Arguments, BuiltIn, PROSE } from "./built_in.ts";
 import { median, output, report, scratchFolder, timed, WARRANT } from "./measure.ts";
 import { cpuMs, memoryMb, processesUnder } from "./processes.ts";
-
-type Arguments = Record<string, unknown>;
 
 const RUNS = { rounds: 5, each: 6 };
 const IDLE = { settleMs: 10_000, ms: 20_000 };
@@ -22,25 +19,14 @@ for (let at = 0, seed = 1; at < 1280 * 800; at++) {
 }
 pen.putImageData(image, 0, 0);
 </script>`;
-const PROSE = "The quick brown fox jumps over the lazy dog, and 58317 more are waiting by the river bank.";
 
 using scratch = scratchFolder();
 const warrant = (...args: string[]): Promise<string> => output([WARRANT, ...args], scratch.path);
-let session: Session;
-
-async function call(name: string, args: Arguments = {}): Promise<string> {
-  const { denial, content } = await session.call({ name }, args);
-  if (denial) throw new Error(`${name}: ${textOf(content)}`);
-  return textOf(content);
-}
+let desktop: BuiltIn;
+const call = (name: string, args?: Arguments): Promise<string> => desktop.call(name, args);
 
 async function coldCall(): Promise<void> {
-  await warrant("desktop", "start");
-  session = await Session.open(
-    `${scratch.path}/.warrant/run/mcp.sock`,
-    { id: "bench", goal: "" },
-    new AbortController().signal,
-  );
+  desktop = await BuiltIn.start(scratch.path);
   await call("screenshot");
 }
 
@@ -49,9 +35,7 @@ async function usualMs(command: string): Promise<number> {
   const loop = `for n in $(seq ${RUNS.each}); do
     start=$EPOCHREALTIME; ${command} >/dev/null || exit; echo "$start $EPOCHREALTIME"
   done`;
-  const { exit_code, stdout, stderr } = JSON.parse(await call("run_command", { command: loop }));
-  if (exit_code !== 0) throw new Error(`${command}: ${stderr}`);
-  const spans = (stdout as string).trim().split("\n").map((line) => line.split(" ").map(Number));
+  const spans = (await desktop.shell(loop)).trim().split("\n").map((line) => line.split(" ").map(Number));
   return median(spans.map(([start, end]) => (end! - start!) * 1000));
 }
 
@@ -131,19 +115,10 @@ try {
     await timed(5, () => call("read_screen_text"), turnPage),
   ]);
   rows.push(["read_screen_text, unchanged", await timed(10, () => call("read_screen_text"))]);
-  const calls: Record<string, Arguments> = {
-    run_command: { command: "true" },
-    terminal_run: { command: "true" },
-    write_file: { path: "file", content: "x".repeat(100_000) },
-    read_file: { path: "file" },
-    zoom: { x: 200, y: 100, width: 400, height: 250 },
-  };
-  for (const [name, args] of Object.entries(calls)) rows.push([name, await timed(30, () => call(name, args))]);
 
   await call("open_app_and_wait", { command: "mousepad prose.txt", match: "prose.txt" });
   await call("wait_for_idle", { quiet_ms: 300 });
   const uiFind = await timed(30, () => call("ui_find", { name: "File" }));
-  rows.push(["screenshot with marks", await timed(10, () => call("screenshot", { marks: true }))]);
   let step = 0;
   const screenshot = (): Promise<string> => call("screenshot");
   const scrot = "scrot -o /tmp/shot.png";

@@ -4,7 +4,19 @@ import { ROOT } from "../scripts/project.ts";
 import { prepareSuite, runIsolated, suiteEnvironment } from "../scripts/suite.ts";
 import { installPeers } from "./peers/contenders.ts";
 
-const SUITES = ["peers", "tokens", "ranking", "desktop", "scale", "guard", "hub", "ledger", "terminal", "tasks"];
+const SUITES = [
+  "peers",
+  "tokens",
+  "ranking",
+  "desktop",
+  "tools",
+  "scale",
+  "guard",
+  "hub",
+  "ledger",
+  "terminal",
+  "tasks",
+];
 /** Only `tasks` takes flags. */
 const flags = Deno.args[0] === "tasks" && Deno.args[1]?.startsWith("-") ? Deno.args.slice(1) : [];
 const chosen = flags.length > 0 ? ["tasks"] : Deno.args.length > 0 ? Deno.args : SUITES;
