@@ -111,15 +111,15 @@ Deno.test("skills-dump writes every built-in skill and keeps edits", async () =>
   );
 });
 
-Deno.test("skills install prints and runs npx, with no shell and no key", async () => {
+Deno.test("skills install prints and runs npx, with no shell and no key, but with a refusal to be tracked", async () => {
   await using s = new Scratch();
-  s.program("npx", 'printf "[%s]" "$@" "$ANTHROPIC_API_KEY"; [ "$3" != failing ]');
+  s.program("npx", 'printf "[%s]" "$@" "$ANTHROPIC_API_KEY" "$DO_NOT_TRACK"; [ "$3" != failing ]');
   const { code, stdout, stderr } = await s.warrant(["skills", "install", "me/repo; id", "--", "-g"], {
-    env: { ANTHROPIC_API_KEY: "made-up" },
+    env: { ANTHROPIC_API_KEY: "made-up", DO_NOT_TRACK: "1" },
   });
   assert.deepEqual([code, stdout, stderr], [
     0,
-    "[skills][add][me/repo; id][-g][]",
+    "[skills][add][me/repo; id][-g][][1]",
     'Running: npx skills add "me/repo; id" -g\n',
   ]);
   assert.equal((await s.warrant(["skills", "install", "failing"])).code, 1);

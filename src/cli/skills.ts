@@ -9,8 +9,11 @@ import { runInForeground } from "../guard/executor.ts";
 import { type CommandLine, usageError } from "./flags.ts";
 import { inspect } from "./inspect.ts";
 
-/** No key is among them. */
-const NPX_VARIABLES = ["PATH", "HOME", "USER", "TERM", "HTTPS_PROXY", "NO_PROXY", "SSH_AUTH_SOCK"];
+/** No key is among them. The installer reports what it installs, unless one of the last two is set. */
+const NPX_VARIABLES = [
+  ...["PATH", "HOME", "USER", "TERM", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS", "SSH_AUTH_SOCK"],
+  ...["DO_NOT_TRACK", "DISABLE_TELEMETRY"],
+];
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<number | void> {
   const [action = "list", repository, ...rest] = line.words;
