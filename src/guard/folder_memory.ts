@@ -11,7 +11,7 @@ export class FolderMemory<Listing> {
 
   listingOf(folder: string): Listing {
     const info = kindOf(folder);
-    const changed = info?.ctime!.getTime();
+    const changed = info?.ctime?.getTime();
     const stamp = `${info?.ino} ${changed}`;
     const known = this.#known.get(folder);
     if (known?.stamp === stamp) return known.listing;

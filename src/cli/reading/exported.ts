@@ -1,7 +1,7 @@
 import shapes from "../../../policy/secrets.json" with { type: "json" };
 import { Bill } from "../../agent/bill.ts";
 import { t } from "../../base/language.ts";
-import { exportBlocks, type ExportedEvent, type Layout, LAYOUTS } from "../../faces/export.ts";
+import { exportBlocks, type ExportedEvent, LAYOUTS } from "../../faces/export.ts";
 import { endPhrase } from "../../faces/wording.ts";
 import { Mask } from "../../guard/mask.ts";
 import { textOf } from "../../mcp/outcome.ts";
