@@ -19,7 +19,9 @@ Deno.test("the tarball needs only Deno, holds the licences, and does the main jo
   assert.equal(version, project.version);
   assert.deepEqual(Object.keys(manifest).filter((key) => /dependencies|scripts/i.test(key)), ["dependencies"]);
   assert.deepEqual(Object.keys(manifest.dependencies), ["deno"]);
-  assert(Deno.readTextFileSync(`${PROJECT}/.ci/run`).includes(`deno@${manifest.dependencies.deno} `));
+  for (const name of [".ci/run", "package.json", "container/Containerfile"]) {
+    assert(Deno.readTextFileSync(`${PROJECT}/${name}`).includes(`deno@${manifest.dependencies.deno} `), name);
+  }
   assert.match(read("LICENSE"), /Apache License/);
   for (
     const notice of [/^zod [\d.]+ \(MIT\)\n\nMIT License/m, /^ws /m, /^@modelcontextprotocol\/sdk /m, /noVNC.*Mozilla/]
