@@ -10,6 +10,8 @@ services:
         UID: ${DESKTOP_UID:-1000}
     restart: unless-stopped
     init: true
+    # Time to record the end of a run. Without it, Podman 4.3 kills at once.
+    stop_grace_period: 10s
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]
