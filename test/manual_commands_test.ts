@@ -107,7 +107,8 @@ Deno.test("the guard, and a hub of one's own", async () => {
   const [, CODE] = await eventually(() => /hub approve (\S+)\n/.exec(pairing.stdout + pairing.stderr));
   await r.types(filled(approve, { CODE }), /Approved/);
   assert.equal((await pairing.done).code, 0);
-  await r.start(up).prints("Connected to");
+  r.start(up);
+  await eventually(async () => /online/.test((await r.warrant(["hub", "machines"])).stdout));
   await r.types(run, /On branch main/);
 });
 
