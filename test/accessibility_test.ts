@@ -221,6 +221,17 @@ Deno.test("widgets of Chromium", async (t) => {
     await client.ok("fill_form", { fields, submit: "send" });
     await client.ok("wait_for_window", { match: "a@b.c|Zoë|pw|Large|on|x+y|courier|z" });
   });
+
+  await t.step("a field that an earlier answer has pushed out of view is still filled", async () => {
+    const content =
+      `<input aria-label=One><input aria-label=Two oninput="gap.style.height = '3000px'"><div id=gap></div>
+      <input aria-label=Three oninput="document.title = 'got ' + value">`;
+    await client.ok("write_file", { path: "moving.html", content });
+    await client.ok("browser_goto", { url: "file:///home/desktop/moving.html" });
+    await ref({ name: "Three" });
+    await client.ok("fill_form", { fields: { one: "a", two: "b", three: "c" } });
+    await client.ok("wait_for_window", { match: "got c" });
+  });
 });
 
 Deno.test("without AT-SPI the widget tools are left out, and applications still start", async () => {

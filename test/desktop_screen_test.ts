@@ -121,6 +121,7 @@ Deno.test("windows are listed and arranged", async () => {
   assert.match(await afterCall("restore_window"), /Width: 333.*IsViewable/s);
   assert.match(await afterCall("fullscreen_window"), /Height: 800/);
   assert.match(await afterCall("window_set_state", { state: "above" }), /STATE_ABOVE/);
+  assert.match(await afterCall("window_set_state", { state: "above", action: "add" }), /STATE_ABOVE/);
   assert.match(await afterCall("set_window_desktop", { desktop: 2 }), /DESKTOP\(CARDINAL\) = 2/);
   await desktop.ok("switch_desktop", { desktop: 1 });
   assert.equal(await desktop.output("xdotool get_desktop"), "1");

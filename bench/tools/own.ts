@@ -44,7 +44,7 @@ export async function ownTimes(sizes: Sizes): Promise<Times> {
     }
   })();
 
-  /** Only the terminal with no desktop has a tool of its own for this. */
+  /** Only the terminal with no desktop has this tool. It holds a question back until half a second after a key. */
   async function answerInTerminal(flags: string[]): Promise<void> {
     await using screen = await Screen.open(scratch, [...flags, "--no-desktop", "--root", scratch.folder("project")]);
     screen.onOutput = (text: string): void => {

@@ -3,19 +3,24 @@ import { BuiltIn } from "../built_in.ts";
 import { median, scratchFolder } from "../measure.ts";
 import type { Row, Scene, Sizes, Times } from "./row.ts";
 
-const RUNS = { most: 5, withinMs: 300 };
+const RUNS = { counted: 5, withinMs: 300, slowMs: 1000 };
 
-/** The median after one call that is not counted. A slow tool gets fewer, down to that one. */
+/** The median after one call that is not counted. A slow tool gets fewer, and the slowest only that one. */
 async function timeOf({ call }: BuiltIn, [label, args, before]: Row): Promise<number> {
-  const times: number[] = [];
-  for (const end = performance.now() + RUNS.withinMs; times.length <= RUNS.most && performance.now() < end;) {
+  async function once(): Promise<number> {
     await before?.();
     const given = typeof args === "function" ? await args() : args;
     const started = performance.now();
     await call(label.split(",")[0]!, given);
-    times.push(performance.now() - started);
+    return performance.now() - started;
   }
-  return median(times.length > 1 ? times.slice(1) : times);
+  const first = await once();
+  if (first > RUNS.slowMs) return first;
+  const times: number[] = [];
+  for (const end = performance.now() + RUNS.withinMs; times.length < RUNS.counted && performance.now() < end;) {
+    times.push(await once());
+  }
+  return median(times);
 }
 
 export async function sceneTimes(scene: Scene, sizes: Sizes): Promise<Times> {

@@ -3,7 +3,7 @@ import { reasonOf } from "../../base/failure.ts";
 import { type Call, ToolError } from "../tool.ts";
 import { plain, quoted } from "../words.ts";
 import { unlessRefused } from "./bus.ts";
-import { Operating } from "./operating.ts";
+import { around, Operating } from "./operating.ts";
 import type { View } from "./view.ts";
 import { FIELDS } from "./vocabulary.ts";
 import { flatten, labelOf, type Surface, takesText, type Widget } from "./widget.ts";
@@ -39,6 +39,8 @@ class Form {
   #window?: Widget;
   /** With what is scrolled out of view, which is slow to read on a long page. */
   #whole?: View;
+  /** The look that found the latest widget, if it took in all that may cover that. */
+  #seen?: View;
 
   constructor(private readonly app: string | undefined, private readonly call: Call) {}
 
@@ -68,14 +70,18 @@ class Form {
     const { desktop: { accessibility }, signal } = this.call;
     const only = ({ node, isPutAway }: Surface): boolean =>
       this.#window ? node.id === this.#window.surface.node.id : !isPutAway;
-    const look = (scrolled: boolean): Promise<View> => accessibility.look({ app: this.app, only, scrolled }, signal);
+    const known = this.#window?.surface;
+    const scope = known ? { only: around(known) } : { app: this.app, only };
+    const look = (scrolled: boolean): Promise<View> => accessibility.look({ ...scope, scrolled }, signal);
     const within = (view: View | undefined, exactly: boolean): Widget[] | undefined =>
       view?.windows.filter(({ surface }) => only(surface)).map((window) => match(window, exactly)).find(({ length }) =>
         length > 0
       );
     let view = await look(false);
     this.#window ??= view.windows.find(({ surface, children }) => surface.window && children.length > 0);
-    let found = within(view, true) ?? await stillThere(within(this.#whole, true));
+    let found = within(view, true);
+    this.#seen = known && found && view;
+    found ??= await stillThere(within(this.#whole, true));
     if (!found && view.walk.hasScrolled) view = this.#whole = await look(true);
     found ??= within(view, true) ?? within(view, false) ?? [];
     if (found.length === 1) return found[0]!;
@@ -86,7 +92,7 @@ class Form {
   }
 
   #operate(widget: Widget): Promise<Operating> {
-    return Operating.on(this.call.desktop.accessibility.refs.of(widget), this.call);
+    return Operating.on(this.call.desktop.accessibility.refs.of(widget), this.call, this.#seen);
   }
 
   #list(widgets: Widget[]): string {

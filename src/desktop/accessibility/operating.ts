@@ -5,8 +5,9 @@ import { Arranging } from "../x/arranging.ts";
 import { centreOf } from "./areas.ts";
 import { summaryOf } from "./lines.ts";
 import { MAX_TEXT, wholeText } from "./reading.ts";
+import type { View } from "./view.ts";
 import { DIALOGS, MEASURES, SWITCHES } from "./vocabulary.ts";
-import { isDisabled, isOn, labelOf, takesText, type Widget } from "./widget.ts";
+import { isDisabled, isOn, labelOf, type Surface, takesText, type Widget } from "./widget.ts";
 
 const EFFECT_MS = 3000;
 const ENABLING_MS = 500;
@@ -16,12 +17,22 @@ const POINTER: Record<string, [button: number, times: number]> = { click: [1, 1]
 const YES = /^(true|yes|on|checked|selected|1|x)$/;
 const NO = /^(false|no|off|unchecked|0|)$/;
 
+/** A window, and its application's popups, which may lie over it. */
+export function around({ node: top }: Surface): (other: Surface) => boolean {
+  return ({ node, window }) => node.peer === top.peer && (node.id === top.id || !window);
+}
+
 export class Operating {
+  /** Stands in for the first look, unless something is done or waited for before that. */
+  #seen?: View;
+
   private constructor(private readonly call: Call, readonly ref: string, private widget: Widget) {}
 
-  static async on(ref: string, call: Call): Promise<Operating> {
+  /** `seen` is a view `around` its window, from a moment ago. */
+  static async on(ref: string, call: Call, seen?: View): Promise<Operating> {
     const widget = await call.desktop.accessibility.refs.resolve(ref, MAX_TEXT);
     const operating = new Operating(call, ref, widget);
+    if (!isDisabled(widget)) operating.#seen = seen;
     // A form enables its button a moment after the last field is filled.
     if (isDisabled(widget) && !await operating.#becomes((now) => !isDisabled(now), ENABLING_MS)) {
       throw operating.#error("is disabled");
@@ -171,17 +182,16 @@ export class Operating {
   /** Brings its window to the front and itself into view, and gives it as it then is on screen. */
   async #reveal(): Promise<Widget> {
     const { desktop: { accessibility, windows }, signal } = this.call;
-    const { node, surface: { window, node: top }, floats } = this.widget;
+    const { node, surface, surface: { window }, floats } = this.widget;
     // Activating a window would close its open menu.
     if (window && !floats && (await windows.active())?.id !== window.id) {
+      this.#seen = undefined;
       await this.#checkModal();
       await (await Arranging.of(windows, window.id, signal)).activate();
     }
     const look = async (scrolled: boolean): Promise<Widget | undefined> => {
-      const view = await accessibility.look({
-        scrolled,
-        only: (other) => other.node.peer === top.peer && (other.node.id === top.id || !other.window),
-      }, signal);
+      const view = this.#seen ?? await accessibility.look({ scrolled, only: around(surface) }, signal);
+      this.#seen = undefined;
       const found = view.all.find((widget) => widget.node.id === node.id);
       if (!found?.inView || view.isExposed(found, centreOf(found.inView)) || found.surface.isChromium) return found;
       if (view.at(centreOf(found.inView))?.floats) throw this.#error("is under an open menu. Press Escape first");

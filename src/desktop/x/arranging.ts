@@ -81,15 +81,13 @@ export class Arranging {
   async setStates(names: string[], action: StateAction): Promise<WindowInfo> {
     const before = await this.windows.describe(this.window);
     const isWanted = action === "toggle" ? !before?.states?.includes(names[0]!) : action === "add";
+    const isDone = ({ states = [] }: WindowInfo): boolean => names.every((name) => states.includes(name) === isWanted);
+    if (before && isDone(before)) return before;
     const [first, second = 0] = await Promise.all(
       names.map((name) => this.windows.display.atom(`_NET_WM_STATE_${name.toUpperCase()}`)),
     );
     const data = [Number(isWanted), first!, second, FROM_PAGER];
-    return await this.#request(
-      "_NET_WM_STATE",
-      data,
-      ({ states = [] }) => names.every((n) => states.includes(n) === isWanted),
-    );
+    return await this.#request("_NET_WM_STATE", data, isDone);
   }
 
   async #request(

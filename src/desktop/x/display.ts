@@ -35,6 +35,9 @@ interface Wire {
   seq_num: number;
   replies: Record<number, unknown>;
   pack_stream: { put(bytes: Buffer): void; submit(hasReply: boolean): void };
+  /** Of the latest request that is awaited and has no reply. */
+  _last_void_seq: number;
+  _sweepVoid(upTo: number): void;
 }
 
 interface Setup {
@@ -50,22 +53,35 @@ const FAKE_EVENTS = { keyDown: 2, keyUp: 3, buttonDown: 4, buttonUp: 5, motion: 
 const MAX_PROPERTY = 4096;
 const INPUT_ONLY = 2;
 
+/** At every reply the library lists all open requests, for those that get none. That is quadratic in a burst. */
+function sweepOnlyWhenOwed(wire: Wire): void {
+  const sweep = wire._sweepVoid.bind(wire);
+  let swept = 0;
+  wire._sweepVoid = (upTo): void => {
+    if (wire._last_void_seq > swept) sweep(swept = upTo);
+  };
+}
+
 export class Display {
   readonly root: number;
   readonly #client: Client;
   readonly #listeners = new Set<(event: XEvent) => void>();
+  /** The library remembers atoms too, and takes a turn of the event loop to give one. */
+  readonly #atoms = new Map<string, Promise<number>>();
   #xtest!: Extension;
   #lastInput: Promise<unknown> = Promise.resolve();
 
   private constructor(readonly setup: Setup) {
     this.#client = setup.client;
+    sweepOnlyWhenOwed(this.#client as unknown as Wire);
     this.root = setup.screen[0]!.root;
     this.send("on", "event", (event: XEvent) => this.#listeners.forEach((listener) => listener(event)));
   }
 
   static async open(path: string): Promise<Display> {
     const { promise, resolve, reject } = Promise.withResolvers<Setup>();
-    const options = { stream: createConnection(path), display: ":0", bufferRequests: true };
+    // The requests made in the same turn leave in one write.
+    const options = { stream: createConnection(path), display: ":0", bufferRequests: { flushOnReply: false } };
     // After set-up, an error without a callback is about a window that has just gone, and nobody waits for it.
     x11.createClient(options, (error: unknown, setup: Setup) => error ? reject(error) : resolve(setup)).on(
       "error",
@@ -143,7 +159,7 @@ export class Display {
   }
 
   atom(name: string): Promise<number> {
-    return this.ask("InternAtom", false, name);
+    return this.#atoms.getOrInsertComputed(name, () => this.ask("InternAtom", false, name));
   }
 
   atomName(atom: number): Promise<string> {
