@@ -6,14 +6,13 @@ import { denoFlags, type WorkerName } from "./grants.ts";
  * generation saves a run 7 MB, and doing without V8's middle compiler 2 MB, and neither costs it time. Compiling eagerly
  * puts every function in Deno's code cache, which saves a run 15 ms for 6 MB. Unless source positions are in that cache,
  * the first error parses the bundle again (7 ms). The top compiler takes 2 MB, so it waits for work that is really long.
- * The first task that V8 hands to another thread mostly stalls ours for 3 ms, so it is given no other thread.
  */
 export const RUNTIME_FLAGS = [
   "--quiet",
   "--no-config",
   "--no-lock",
   "--no-npm",
-  "--v8-flags=--single-threaded,--max-semi-space-size=1,--no-maglev,--invocation-count-for-turbofan=15000,--no-lazy,--no-enable-lazy-source-positions",
+  "--v8-flags=--max-semi-space-size=1,--no-maglev,--invocation-count-for-turbofan=15000,--no-lazy,--no-enable-lazy-source-positions",
 ];
 
 /** A bundle for the main thread, which holds some of the commands. */
