@@ -39,11 +39,11 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const opened = await openConfig(home).catch(asFailure);
   const config = opened instanceof Failure ? {} : opened;
   report(opened instanceof Failure ? check("config", "fail", opened.message) : checkConfig(config));
-  // These three wait for a Worker or a program, so they go on together.
-  const sandbox = checkSandbox(compartment, home);
-  const store = checkStore(compartment);
+  // These three wait for a Worker or a program, so they go on together, the slowest first.
   const providers = providerStates(compartment, config, line.has("offline"), () => {});
   providers.catch(() => {}); // Met below.
+  const store = checkStore(compartment);
+  const sandbox = checkSandbox(compartment, home);
   const local = [...checkDesktopPrograms(), checkPairing(config, home), ...await checkLedger(home)];
   report(await checkPrices(home), await store, await sandbox, ...local);
   report(...checkProviders(await providers, config));
