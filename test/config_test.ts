@@ -109,3 +109,14 @@ Deno.test("import copies settings, keys, prices, memory and skills, changes noth
   assert.deepEqual(models[0].rates, { input: 3, output: 15, cache_read: 1.5, cache_write: 3.75 });
   assert.deepEqual((await s.json(["import"])).copied, []);
 });
+
+Deno.test("import takes another Warrant home's prices as they are, and nothing from a newer one", async () => {
+  await using s = new Scratch();
+  const rates = { input: 2, output: 10, cache_read: 1, long_prompt: { above: 9, input_factor: 2, output_factor: 3 } };
+  s.file("other/pricing.json", JSON.stringify({ version: 1, lamp: rates }));
+  s.file("other/.warrant-format", "warrant format 2\n");
+  assert.match((await s.warrant(["import", "other"])).stderr, /other\/.warrant-format has format 2/);
+  s.file("other/.warrant-format", "warrant format 1\n");
+  assert.deepEqual((await s.json(["import", "other"])).copied, ["pricing.json"]);
+  assert.deepEqual(JSON.parse(Deno.readTextFileSync(`${s.home}/pricing.json`)).lamp, rates);
+});

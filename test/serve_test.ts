@@ -70,7 +70,10 @@ Deno.test("a panel of ours is also sent streams, outcomes, proof and images", as
     reading("picture", async (_, { progress }) => {
       progress("half way");
       await shown.promise;
-      return { content: [{ type: "image", mimeType: "image/png", data }] };
+      // So long a text is an attachment too, and comes first among them.
+      return {
+        content: [{ type: "text", text: "ab ".repeat(400_000) }, { type: "image", mimeType: "image/png", data }],
+      };
     }),
     changing("locked", () => denied("policy", "not here")),
   ];

@@ -111,6 +111,12 @@ Deno.test("skills-dump writes every built-in skill and keeps edits", async () =>
   );
 });
 
+Deno.test("skills-dump leaves nothing but skills in a folder that is not Warrant's", async () => {
+  await using s = new Scratch();
+  const names = (await s.json(["skills-dump", "project"])).map(({ name }) => name);
+  assert.deepEqual([...Deno.readDirSync(`${s.dir}/project`)].map(({ name }) => name).sort(), names);
+});
+
 Deno.test("skills install prints and runs npx, with no shell and no key, but with a refusal to be tracked", async () => {
   await using s = new Scratch();
   s.program("npx", 'printf "[%s]" "$@" "$ANTHROPIC_API_KEY" "$DO_NOT_TRACK"; [ "$3" != failing ]');

@@ -10,7 +10,7 @@ import { HostSession } from "./support/host.ts";
 import { Hub } from "./support/hub.ts";
 import { BUGFIX, gapsOf, TESTS } from "./support/ledger.ts";
 import { LibraryProject } from "./support/libraries.ts";
-import { PROJECT } from "./support/scratch.ts";
+import { PROJECT, WITHOUT_PRIVILEGE } from "./support/scratch.ts";
 import { Screen } from "./support/screen.ts";
 
 /** A ledger is tied to its project's path. The suite has a /run of its own. */
@@ -124,6 +124,22 @@ Deno.test("all that Warrant writes says its version, in the file or in its folde
   ) {
     assert.equal(JSON.parse(textOf(name)).version, 1, name);
   }
+});
+
+Deno.test("a database that cannot be read is named, and stops only the commands that need it", async () => {
+  for (const name of ["agent.db", "journal/journal.db", `${STORE}/ledger.db`]) {
+    await using s = new OldHome();
+    Deno.writeTextFileSync(`${s.home}/${name}`, "not a database ".repeat(99));
+    const complaint = `Cannot read the trail ${s.home}/${name}: file is not a database.\n`;
+    assert.equal((await s.warrant(["audit"])).stdout, complaint);
+    assert.equal((await s.warrant(["journal"])).stderr, name.startsWith("journal") ? complaint : "");
+  }
+});
+
+Deno.test("a read-only home says why its trail cannot be read", async () => {
+  await using s = new OldHome();
+  Deno.chmodSync(s.home, 0o500);
+  assert.match((await s.warrant(["audit"], { wrap: WITHOUT_PRIVILEGE })).stdout, /agent\.db: .*even to read/);
 });
 
 /** As a newer Warrant would leave it when killed: the change is still in the log. */

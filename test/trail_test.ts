@@ -100,12 +100,23 @@ Deno.test("a very long result is an object of its own, which every reader gives 
   const clipped = 2 * long.length + " [image/png]".length + 2 - shown.length;
   assert.match((await s.warrant(["history", "1"])).stdout, new RegExp(`first\n[^]*\\[${clipped} more characters`));
 
+  assert.equal((await s.run([...server.flags, "--resume", "1", ...s.script("again")])).code, 0);
+  const sent = (await s.warrant(["history", "1", "--request", "2"])).stdout;
+  assert(sent.includes("ñ😀 first") && sent.includes("last"));
+  assert.equal((await s.warrant(["receipt", "1"])).code, 0);
+
   const path = objectPath(s.home, hash("sha256", long));
   assert.equal(Deno.statSync(path).size, Buffer.byteLength(long));
   Deno.writeTextFileSync(path, long.replace("last", "lost"));
-  for (const args of [["history", "1"], ["history", "1", "--json"], ["export", "1"], ["audit"]]) {
-    assert.equal((await s.warrant(args)).code, 1, args.join(" "));
+  for (
+    const command of ["history 1", "history 1 --json", "history 2 --request 1", "export 1", "receipt 1", "audit"]
+  ) {
+    assert.equal((await s.warrant(command.split(" "))).code, 1, command);
   }
+
+  Deno.writeTextFileSync(path, long);
+  assert.equal((await s.warrant(["history", "forget", "1"])).code, 0);
+  assert.throws(() => Deno.statSync(path), Deno.errors.NotFound);
 });
 
 Deno.test("the home is private", async () => {

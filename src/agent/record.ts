@@ -109,11 +109,20 @@ export function toTrailEvent(event: RunEvent): TrailEvent {
       return { ...block, data: "" };
     }
     const { text } = block;
-    if (text.length <= LONG_TEXT || !text.isWellFormed()) return block;
+    if (!isAttached(block)) return block;
     attachments.push(new TextEncoder().encode(text));
     return { ...block, text: text.slice(0, KEPT_START), length: text.length };
   });
   return { kind, data, attachments };
+}
+
+/** Which of a whole result's attachments are its images. Any after those of `content` are the model's own copies. */
+export function imagesAmong(digests: string[], content: Content[]): string[] {
+  return content.filter(isAttached).flatMap(({ type }, index) => type === "image" ? digests[index] ?? [] : []);
+}
+
+function isAttached(block: Content): boolean {
+  return block.type === "image" || block.text.length > LONG_TEXT && block.text.isWellFormed();
 }
 
 export function fromTrailEvent(stored: TrailEvent): RunEvent {

@@ -22,6 +22,9 @@ export function reasonOf(error: unknown): string {
   if (error.cause instanceof Error) return reasonOf(error.cause);
   // All that SQLite says when it has no room for its shared memory, which it needs even to read.
   if (error.message === "disk I/O error") return "disk I/O error, as when the disk is full";
+  if (error.message === "attempt to write a readonly database") {
+    return "it or its folder is read-only, and SQLite must write there even to read";
+  }
   return error.message.replace(/ \(os error \d+\).*/s, "").replace(
     /^error sending request .*?\(\w+\): (tcp connect error: )?/,
     "",

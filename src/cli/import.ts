@@ -14,8 +14,8 @@ import { print, printJson } from "../base/output.ts";
 import { readStoredJson, readUserJson } from "../base/user_json.ts";
 import { KEYED_PROVIDERS, readKeyFile } from "../providers/keys.ts";
 import { KINDS, PROVIDER_NAMES, type ProviderName } from "../providers/kinds.ts";
-import { listPrices, MAX_PRICE_BYTES, readPrices, writePrices } from "../providers/price_file.ts";
-import { ratesFor } from "../providers/prices.ts";
+import { listPrices, MAX_PRICE_BYTES, pricePath, readPrices, writePrices } from "../providers/price_file.ts";
+import { type PriceTable, ratesFor } from "../providers/prices.ts";
 import { languageNamed } from "./choose_language.ts";
 import type { CommandLine } from "./flags.ts";
 import { copyController, isSarahFolder, sarahFolder } from "./import_controller.ts";
@@ -46,6 +46,7 @@ export async function main(line: CommandLine): Promise<number> {
   if (folders.length === 0) throw failure("import.nothing", { path: places.join(", ") });
   const own = infoOf(home) && folders.find((from) => Deno.realPathSync(home) === Deno.realPathSync(from));
   if (own) throw failure("import.sameFolder", { path: own });
+  folders.forEach(refuseNewerFolder);
   await openConfig(home);
 
   const reports: Report[] = [];
@@ -78,7 +79,7 @@ async function copyAgent(from: string, home: string, report: Report): Promise<vo
     const provider = KEYED_PROVIDERS.find((provider) => name === `${provider}.key`);
     await report.attempt(name, () => {
       if (name === "config.json") return copySettings(configPath(from), home, report);
-      if (name === "pricing.json") return copyPrices(`${from}/${name}`, home, report);
+      if (name === "pricing.json") return copyPrices(from, home, report);
       if (provider) {
         return updateConfig(home, (ours) =>
           keyEdits(
@@ -148,10 +149,11 @@ function keyEdits(
   return [[["providers", provider, "type"], KINDS[provider].type], [["providers", provider, "key"], key]];
 }
 
-/** The user's own rates take the place of each list price that they cover. */
-function copyPrices(path: string, home: string, report: Report): void {
-  const theirs = Object.fromEntries(
-    Object.entries(readStoredJson(path, TheirPrices, MAX_PRICE_BYTES)).map(
+/** A marked folder is another home of Warrant's, whose rates need no converting. */
+function pricesIn(from: string): PriceTable {
+  if (infoOf(`${from}/${FOLDER_MARK}`)) return readPrices(from);
+  return Object.fromEntries(
+    Object.entries(readStoredJson(pricePath(from), TheirPrices, MAX_PRICE_BYTES)).map(
       ([name, { input, output, ...multipliers }]) => {
         const times = (factor: number): number => Number((input * factor).toPrecision(12));
         const cache = {
@@ -162,6 +164,11 @@ function copyPrices(path: string, home: string, report: Report): void {
       },
     ),
   );
+}
+
+/** The user's own rates take the place of each list price that they cover. */
+function copyPrices(from: string, home: string, report: Report): void {
+  const theirs = pricesIn(from);
   const merged = {
     ...Object.fromEntries(Object.entries(listPrices()).filter(([id]) => !ratesFor(theirs, "", id))),
     ...theirs,

@@ -1,11 +1,11 @@
 // The reader's Worker: answers one question about the trail.
 import { agentStore } from "../agent/record.ts";
-import { Failure, failure, reasonOf } from "../base/failure.ts";
 import { serveJob } from "../base/worker_job.ts";
+import { journalStore } from "../guard/journal_store.ts";
 import { readPrices } from "../providers/price_file.ts";
 import type { PriceTable } from "../providers/prices.ts";
 import { TrailReader } from "../trail/reader.ts";
-import { databasePath } from "../trail/store.ts";
+import { unreadable } from "../trail/store.ts";
 import { conversation, events, remnant, request, type Source, transcript, wholeChain } from "./reading/one_run.ts";
 import { costs, list } from "./reading/all_runs.ts";
 import { audit } from "./reading/audit.ts";
@@ -45,13 +45,12 @@ serveJob(async ({ home, question, argument }: ReaderJob, monitor) => {
   await monitor.ask("loaded");
   const store = agentStore(home);
   try {
-    using trail = await TrailReader.open(store);
+    // The journal is a store of its own, which a fault in the agent's must not hide.
+    using trail = question === "journal" ? undefined : await TrailReader.open(store);
     let prices: PriceTable | undefined;
     const source: Source = { home, trail, prices: () => prices ??= readPrices(home) };
     return await QUESTIONS[question](source, argument);
   } catch (error) {
-    throw error instanceof Failure
-      ? error
-      : failure("trail.cannotRead", { path: databasePath(store), reason: reasonOf(error) });
+    throw unreadable(question === "journal" ? journalStore(home) : store, error);
   }
 });

@@ -1,7 +1,7 @@
 import { BUILT_IN_SKILLS } from "../agent/skills/built_in.ts";
 import { replaceFile } from "../base/durable.ts";
 import { unlessMissing } from "../base/failure.ts";
-import { markFolder } from "../base/format.ts";
+import { markFolder, refuseNewerFolder } from "../base/format.ts";
 import { absolute, homePath, makePrivateFolder } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { print, printJson, table } from "../base/output.ts";
@@ -9,8 +9,10 @@ import type { CommandLine } from "./flags.ts";
 
 export function main(line: CommandLine): void {
   line.endsAfter(1);
-  const folder = line.words[0] ? absolute(line.words[0]) : `${homePath()}/skills`;
-  markFolder(folder);
+  const [named] = line.words;
+  const folder = named ? absolute(named) : `${homePath()}/skills`;
+  // A folder that the user names is theirs, and may be a project's, so it gets no mark.
+  (named ? refuseNewerFolder : markFolder)(folder);
   const files = Object.entries(BUILT_IN_SKILLS).map(([name, text]) => {
     const path = `${folder}/${name}/SKILL.md`;
     const existing = unlessMissing(() => Deno.readTextFileSync(path));

@@ -2,6 +2,7 @@
 import { Bill } from "../agent/bill.ts";
 import type { EventOf, LiveEvent, RunEvent } from "../agent/events.ts";
 import { FINISH } from "../agent/own_tools.ts";
+import { imagesAmong } from "../agent/record.ts";
 import type { Entry, News, RunEnd, Step } from "../base/dialogue.ts";
 import { t } from "../base/language.ts";
 import { clipMiddle, oneLine } from "../base/text.ts";
@@ -216,8 +217,7 @@ export class Entries implements Face {
     const open = event.by === "model" && this.#openSteps.get(callKey(event));
     if (!open) return;
     this.#openSteps.delete(callKey(event));
-    // Any further attachments are smaller copies, which were made for the model.
-    const images = attachments.split(" ", content.filter(({ type }) => type === "image").length);
+    const images = imagesAmong(attachments.split(" "), content);
     const result = clipMiddle(outputOf(content), LONGEST.result, () => "\n…\n");
     this.#put({ ...open.step, ms, result, denial, images });
   }

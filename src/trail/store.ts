@@ -1,5 +1,6 @@
 // What a trail is made of on disk, for its writer and its readers.
 import { DatabaseSync } from "node:sqlite";
+import { Failure, failure, reasonOf } from "../base/failure.ts";
 import { infoOf } from "../base/files.ts";
 import { FORMAT_VERSION, refuseNewer } from "../base/format.ts";
 import type { Tip } from "./chain.ts";
@@ -41,6 +42,13 @@ export const SCHEMA = `
 
 export function databasePath({ home, name }: Pick<Store<unknown>, "home" | "name">): string {
   return `${home}/${name}.db`;
+}
+
+/** What a reader met, as a failure that names the store's database unless it is one already. */
+export function unreadable(store: Pick<Store<unknown>, "home" | "name">, error: unknown): Failure {
+  return error instanceof Failure
+    ? error
+    : failure("trail.cannotRead", { path: databasePath(store), reason: reasonOf(error) });
 }
 
 export function sealPath({ home, name }: Pick<Store<unknown>, "home" | "name">): string {
