@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { rootRules } from "../src/guard/root_rules.ts";
 import { Surveyor } from "../src/guard/survey.ts";
+import { processesOf, procText } from "./support/faults.ts";
 import { CANARY, Project } from "./support/project.ts";
 import { eventually, exists, pause } from "./support/scratch.ts";
 import { answer, inTerminal } from "./support/terminal.ts";
@@ -90,8 +91,20 @@ Deno.test("the system's denied programs are covered, with overlays and without",
   const tryEach = perl(`print grep { qx($_ --version) } qw(dd chmod shred true)`);
   assert.equal(await p.output("shell", tryEach), "true");
   const proof = `${p.home}/guard/proof`;
+  // These are links, which only an overlay can cover.
+  const links = await p.output("shell", perl(`print grep { -l } qw(/usr/bin/sg /usr/sbin/reboot /usr/sbin/mkfs.ext4)`));
+  assert(links === "" || !Deno.readTextFileSync(proof).endsWith("overlays"), links);
   Deno.writeTextFileSync(proof, Deno.readTextFileSync(proof).replace("\noverlays", ""));
   assert.equal(await p.output("shell", tryEach), "true");
+});
+
+Deno.test("a mount among the system's programs costs one command at most", async () => {
+  await using p = new Project();
+  const args = ["exec", "--allow", "shell", "--yes", "--", ...perl(`print grep { qx($_ --version) } qw(dd true)`)];
+  const wrap = ["unshare", "-m", "sh", "-c", 'mount --bind /usr/bin/yes /usr/bin/yes && exec "$@"', "sh"];
+  await p.warrant(args, { cwd: p.root });
+  await p.warrant(args, { cwd: p.root, wrap });
+  assert.deepEqual(await p.warrant(args, { cwd: p.root, wrap }), { code: 0, stdout: "true", stderr: "" });
 });
 
 Deno.test("only a rule that grants the network has it, and no socket in a root connects", async () => {
@@ -117,6 +130,27 @@ Deno.test("a time limit, a cancel and a command's own end each end its whole tre
   await eventually(() => isRunning("sleep.911[3]"));
   assert.equal((await waiting.kill("SIGINT")).code, 124);
   await eventually(() => !isRunning("sleep.911[123]"));
+});
+
+Deno.test("a command does not outlive a kill of Warrant while its sandbox is being set up", async () => {
+  await using p = new Project();
+  await p.output("shell", "true");
+  for (const delayMs of [0, 2, 5]) {
+    const running = p.spawn(["exec", "--allow", "shell", "--yes", "--", "sleep", "100"], { cwd: p.root });
+    const { pid } = running.child;
+    // Without a pause, since the whole set-up takes a few milliseconds.
+    while (!procText(pid, `task/${pid}/children`)) assert.doesNotMatch(procText(pid, "stat"), /^$|\) Z /);
+    await pause(delayMs);
+    await running.kill();
+    await eventually(() => processesOf(p).length === 0);
+  }
+});
+
+Deno.test("the sandbox's first process stays in the group that a cancel ends, and the command cannot signal that", async () => {
+  await using p = new Project();
+  // Inside, a group that was begun outside has the number 0.
+  const script = `$SIG{TERM} = "IGNORE"; kill TERM => 0; print getpgrp(1), " ", getpgrp() == $$`;
+  assert.equal(await p.output("shell", perl(script)), "0 1");
 });
 
 Deno.test("output is masked across writes, keeps its characters, and is capped", async () => {

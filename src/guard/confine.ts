@@ -14,6 +14,15 @@ export const TRUSTED_PATH = "/usr/local/bin:/usr/bin:/bin";
 /** A whole /dev costs a millisecond more. */
 const FEW_DEVICES = ["/dev/null", "/dev/urandom"].flatMap((path) => ["--dev-bind", path, path]);
 
+/**
+ * Bubblewrap ties the sandbox's first process to its own life only once all is set up, and `--new-session` takes that
+ * process out of the group before then, where nothing would end it. So only the command gets a session of its own.
+ */
+const IN_OUR_GROUP = CONFINEMENT.filter((flag) => flag !== "--new-session");
+
+/** Where /bin/sh is bash, it adds these on the way. */
+const SHELL_VARIABLES = ["SHLVL", "_", "OLDPWD"].flatMap((name) => ["--unsetenv", name]);
+
 export interface Bubblewrap {
   program: string;
   setsid: string;
@@ -29,9 +38,9 @@ export async function withBubblewrap(enclosure: Enclosure, bubblewrap: Bubblewra
   const mounted = await Promise.all(mounts.map((mount) => bubblewrapMount(mount, hidesAsEmpty, bubblewrap)));
   return {
     env: { ...env, PATH: TRUSTED_PATH },
-    startsItsOwnSession: true,
+    setsid,
     argv: [
-      ...[setsid, program, ...CONFINEMENT, ...network ? [] : ["--unshare-net"]],
+      ...[program, ...IN_OUR_GROUP, ...SHELL_VARIABLES, ...network ? [] : ["--unshare-net"]],
       ...hostname ? ["--unshare-uts", "--hostname", hostname] : [],
       ...policy.commands.system.flatMap(systemMount),
       ...[
@@ -43,7 +52,8 @@ export async function withBubblewrap(enclosure: Enclosure, bubblewrap: Bubblewra
         ...veiled.flatMap((path) => ["--tmpfs", path]),
       ],
       ...mounted.flat(),
-      ...["--remount-ro", "/", "--setenv", "PATH", env.PATH!, "--chdir", cwd, "--", ...argv],
+      ...["--remount-ro", "/", "--setenv", "PATH", env.PATH!, "--chdir", cwd, "--"],
+      ...enclosure.sendsNoSignals ? argv : [setsid, "--", ...argv],
     ],
   };
 }
@@ -68,7 +78,9 @@ async function bubblewrapMount(mount: Mount, asEmpty: boolean, { rules, overlaid
     case "hideNames":
       return overlaid.includes(path)
         ? ["--overlay-src", path, "--overlay-src", await folderHolding(mount.names, home), "--ro-overlay", path]
-        : mount.names.flatMap((name) => ["--ro-bind", "/dev/null", `${path}/${name}`]);
+        // A mount on a link would cover its target, which may be many programs in one.
+        : mount.names.map((name) => `${path}/${name}`).filter((file) => kindOf(file)?.isFile)
+          .flatMap((file) => ["--ro-bind", "/dev/null", file]);
     case "hideFolder":
       return [...asEmpty ? [] : ["--perms", "0000"], "--tmpfs", path, "--remount-ro", path];
   }

@@ -31,6 +31,8 @@ export interface Enclosure {
   isWritable: boolean;
   /** What is hidden reads as empty even though the command may write, which is safe while it cannot commit. */
   hidesAsEmpty?: boolean;
+  /** It can then share the sandbox's process group, which spares the start of a program. */
+  sendsNoSignals?: boolean;
   hostname?: string;
 }
 
@@ -79,7 +81,12 @@ export function planEnclosure(permit: Permit, around: Surroundings): Enclosure |
   let argv = permit.leavesOutHidden ? withoutHidden(permit, found) : permit.argv;
   // GNU sed has a command that hands a text to a shell, and this turns it off.
   if (nameOf(argv[0]!) === "sed" && Deno.build.os === "linux") argv = argv.toSpliced(1, 0, "--sandbox");
-  return { argv, cwd: roots.length > 0 ? permit.cwd : "/", env, mounts, network: Boolean(permit.network), isWritable };
+  const [cwd, network] = [roots.length > 0 ? permit.cwd : "/", Boolean(permit.network)];
+  return { argv, cwd, env, mounts, network, isWritable, sendsNoSignals: !mayStartAnything(permit) };
+}
+
+function mayStartAnything({ rule }: Permit): boolean {
+  return !rule || rule === "curatedRun";
 }
 
 /** A file that is a credential only by a link to it, which the verdict cannot know from its name. */
@@ -102,9 +109,10 @@ export function userMounts(userHome: string): Mount[] {
   ];
 }
 
-function programMounts({ program, rule, sees, argv }: Permit, around: Surroundings): Mount[] {
+function programMounts(permit: Permit, around: Surroundings): Mount[] {
+  const { program, sees, argv } = permit;
   const { folders, rules, roots } = around;
-  const startsOthers = !rule || rule === "curatedRun";
+  const startsOthers = mayStartAnything(permit);
   // A script's interpreter, or the program that `which` is asked about, may be anywhere on PATH.
   const isSelfContained = isInSystem(Deno.realPathSync(program!)) && isInSystem(program!) && sees !== "nothing" &&
     argv[0] !== "npm";

@@ -7,8 +7,11 @@ export interface Launch {
   /** The child's whole environment. Nothing is inherited. */
   env: Record<string, string>;
   cwd?: string;
-  /** Spares the fork that Deno needs to start one, which takes 2 ms in a large process. */
-  startsItsOwnSession?: boolean;
+  /**
+   * With this program to start the session, Deno needs no fork, which takes 2 ms in a large process. The group is then
+   * ended should Warrant be killed, and the child has no input.
+   */
+  setsid?: string;
   stdin?: Pipe;
   stdout?: Pipe;
   stderr?: Pipe;
@@ -21,13 +24,18 @@ export interface Captured {
   stderr: string;
 }
 
+/** Leaves a watcher in the group and becomes the program. The watcher's input closes when Warrant dies, however early. */
+const WATCH_OWN_GROUP = `exec 3<&0 </dev/null; { read _ <&3; kill -s KILL -- -$$; } >&- 2>&- & exec "$@" 3<&-`;
+
 /** Starts a program in a session of its own, so that it has no terminal and its whole group can be ended. */
-export function start(
-  { argv: [program, ...args], env, cwd, startsItsOwnSession, ...pipes }: Launch,
-): Deno.ChildProcess {
+export function start({ argv, env, cwd, setsid, ...pipes }: Launch): Deno.ChildProcess {
   const { stdin = "null", stdout = "null", stderr = "null" } = pipes;
-  const detached = !startsItsOwnSession;
-  return new Deno.Command(program!, { args, env, cwd, stdin, stdout, stderr, clearEnv: true, detached }).spawn();
+  const options = { env, cwd, stdout, stderr, clearEnv: true };
+  if (!setsid) return new Deno.Command(argv[0]!, { ...options, args: argv.slice(1), stdin, detached: true }).spawn();
+  const args = ["/bin/sh", "-c", WATCH_OWN_GROUP, "sh", ...argv];
+  const child = new Deno.Command(setsid, { ...options, args, stdin: "piped" }).spawn();
+  child.status.then(() => child.stdin.close()).catch(() => {});
+  return child;
 }
 
 /** The child first, since it may not have its group yet. */

@@ -15,7 +15,7 @@ import { Mask } from "./mask.ts";
 import { judgeDirectory, judgePath, refusal } from "./path_verdict.ts";
 import { holdPlaceholders } from "./placeholders.ts";
 import { coveredAmongPrograms } from "./programs.ts";
-import { type Confine, provenSandbox } from "./proven_sandbox.ts";
+import { type Confine, dropOutdatedProof, provenSandbox } from "./proven_sandbox.ts";
 import { explainingRefusal, rootRules } from "./root_rules.ts";
 import { kindOf, realPathOf, RootRefused, type RootRules } from "./roots.ts";
 import { supervise } from "./supervise.ts";
@@ -112,7 +112,7 @@ export class Guard implements AsyncDisposable {
       job.onOutput(this.#mask.text(`${t("guard.noSuchProgram", { name: commandText(permit.argv.slice(0, 1)) })}\n`));
       return { exit_code: NO_SUCH_PROGRAM, status: "completed", timed_out: false, truncated: false, duration_ms: 0 };
     }
-    this.#confine ??= await provenSandbox(this.compartment, this.#rules);
+    const confine = this.#confine ??= await provenSandbox(this.compartment, this.#rules);
     using placeholders = new DisposableStack();
     if (!permit.rule) { for (const root of this.limits.roots) placeholders.use(holdPlaceholders(root, true)); }
     const enclosure = explainingRefusal(() =>
@@ -127,7 +127,16 @@ export class Guard implements AsyncDisposable {
     if (isRefusal(enclosure)) return enclosure;
     const { defaultMs, longestMs, outputCharacters: cap } = RULES.limits;
     const timeoutMs = Math.min(request.timeout_ms! > 0 ? request.timeout_ms! : defaultMs, longestMs);
-    return await supervise(await this.#confine(enclosure), { timeoutMs, cap, mask: this.#mask }, job);
+    let firstOutput = "";
+    const exit = await supervise(await confine(enclosure), { timeoutMs, cap, mask: this.#mask }, {
+      signal: job.signal,
+      onOutput(text): void {
+        firstOutput ||= text;
+        job.onOutput(text);
+      },
+    });
+    if (dropOutdatedProof(this.#rules.warrantHome, firstOutput)) this.#confine = undefined;
+    return exit;
   }
 
   async #askOwner({ argv }: RunRequest, { cwd }: Permit, job: Job, entry: Entry): Promise<Refusal | undefined> {

@@ -3,7 +3,7 @@ import policy from "../../policy/sandbox.json" with { type: "json" };
 import { allNamesIn, infoOf, parentOf } from "../base/files.ts";
 import { denialOf, nameOf } from "./denials.ts";
 import { fromFolder } from "./path_verdict.ts";
-import { isWithin, kindOf, realPathOf, type RootRules } from "./roots.ts";
+import { isWithin, realPathOf, type RootRules } from "./roots.ts";
 
 /** On a machine without Node, Deno adds this to PATH and poses as `node` there. */
 const DENO_AS_NODE = "/node_compat_bin";
@@ -60,6 +60,6 @@ export function holdsPrivate(real: string, { userHome, warrantHome, runtimeFolde
 export function coveredAmongPrograms(folder: string, rules: RootRules): string[] {
   return allNamesIn(folder).filter((name) => {
     const denial = denialOf(nameOf(name));
-    return (denial ? !denial.neededByPrograms : rules.isCredential(name)) && kindOf(`${folder}/${name}`)?.isFile;
+    return (denial ? !denial.neededByPrograms : rules.isCredential(name)) && infoOf(`${folder}/${name}`)?.isFile;
   });
 }

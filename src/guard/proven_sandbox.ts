@@ -1,7 +1,7 @@
 // The operating system's sandbox, which nobody is given before it has held against the canary.
 import policy from "../../policy/sandbox.json" with { type: "json" };
 import type { Compartment } from "../base/compartment.ts";
-import { failure } from "../base/failure.ts";
+import { failure, unlessMissing } from "../base/failure.ts";
 import { infoOf } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { proveSandbox } from "./canary.ts";
@@ -41,7 +41,7 @@ export async function provenSandbox(compartment: Pick<Compartment, "program">, r
 
   const bare = await confining([])(BARE);
   const proof = JSON.stringify([new Date().toDateString(), infoOf(program)?.ctime, bare.argv]);
-  const path = `${guardFolder(rules.warrantHome)}/proof`;
+  const path = proofPath(rules.warrantHome);
   let stored = kindOf(path) && Deno.readTextFileSync(path);
   if (!stored?.startsWith(proof)) {
     makePrivateFolder(guardFolder(rules.warrantHome));
@@ -50,6 +50,17 @@ export async function provenSandbox(compartment: Pick<Compartment, "program">, r
     Deno.writeTextFileSync(path, stored, { mode: 0o600 });
   }
   return confining(stored.endsWith(WITH_OVERLAYS) ? policy.commands.overlaid : []);
+}
+
+function proofPath(home: string): string {
+  return `${guardFolder(home)}/proof`;
+}
+
+/** Overlays stop working when something is mounted among the programs. Gives whether a command's output says so. */
+export function dropOutdatedProof(home: string, output: string): boolean {
+  if (!output.startsWith("bwrap: Can't make overlay mount")) return false;
+  unlessMissing(() => Deno.removeSync(proofPath(home)));
+  return true;
 }
 
 /** That takes bubblewrap 0.11, Linux 5.11, and folders with nothing mounted in them. */
