@@ -66,6 +66,14 @@ Deno.test("no credential is read by name, recursion or link, and nothing outside
   assert.deepEqual(output.match(/^\w+/gm).sort(), ["HOME", "PATH", "PWD", "TMPDIR"]);
 });
 
+Deno.test("a file that a script left open to Warrant does not reach the command", async () => {
+  await using p = new Project();
+  const wrap = ["sh", "-c", 'exec "$@" 3<"$0" 9<"$0"', `${p.dir}/outside/notes.txt`];
+  const reader = perl(`for (3, 9) { print open(F, "<&=$_") ? <F> : "closed " }`);
+  const { stdout } = await p.warrant(["exec", "--allow", "shell", "--yes", "--", ...reader], { cwd: p.root, wrap });
+  assert.equal(stdout, "closed closed ");
+});
+
 Deno.test("curated writes nothing, and shell writes only in the root and not what runs later", async () => {
   await using p = new Project();
   p.config({ controller: { curatedRun: { touch: [] } } });

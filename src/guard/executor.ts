@@ -24,8 +24,12 @@ export interface Captured {
   stderr: string;
 }
 
-/** Leaves a watcher in the group and becomes the program. The watcher's input closes when Warrant dies, however early. */
-const WATCH_OWN_GROUP = `exec 3<&0 </dev/null; { read _ <&3; kill -s KILL -- -$$; } >&- 2>&- & exec "$@" 3<&-`;
+/**
+ * Leaves a watcher in the group and becomes the program. The watcher's input closes when Warrant dies, however early.
+ * What a script left open to Warrant is closed on the way, as far as a shell can name it.
+ */
+const WATCH_OWN_GROUP = `exec 3<&0 </dev/null 4<&- 5<&- 6<&- 7<&- 8<&- 9<&-
+{ read _ <&3; kill -s KILL -- -$$; } >&- 2>&- & exec "$@" 3<&-`;
 
 /** Starts a program in a session of its own, so that it has no terminal and its whole group can be ended. */
 export function start({ argv, env, cwd, setsid, ...pipes }: Launch): Deno.ChildProcess {
