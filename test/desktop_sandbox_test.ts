@@ -136,3 +136,11 @@ Deno.test("once an editor replaces a hidden file, the desktop takes no more call
   assert.deepEqual(namesIn(`${s.dir}/project`), [".env", ".envrc"]);
   assert.equal(Deno.statSync(`${s.dir}/project/.envrc`).mode & 0o7000, 0);
 });
+
+Deno.test("a file that a script left open to Warrant does not reach the desktop", async () => {
+  await using s = new Scratch();
+  const wrap = ["bash", "-c", 'exec "$@" 7<"$0" 200<"$0"', s.file("user/notes.txt", "private")];
+  assert.equal((await s.warrant(["desktop", "start"], { wrap })).code, 0);
+  const desktop = await startDesktop(s);
+  assert.doesNotMatch(await desktop.output("ls -l /proc/*/fd/ 2>/dev/null; ls -l /proc/$$/fd/"), /notes/);
+});

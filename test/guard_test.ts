@@ -68,10 +68,18 @@ Deno.test("no credential is read by name, recursion or link, and nothing outside
 
 Deno.test("a file that a script left open to Warrant does not reach the command", async () => {
   await using p = new Project();
-  const wrap = ["sh", "-c", 'exec "$@" 3<"$0" 9<"$0"', `${p.dir}/outside/notes.txt`];
-  const reader = perl(`for (3, 9) { print open(F, "<&=$_") ? <F> : "closed " }`);
+  const wrap = ["bash", "-c", 'exec "$@" 3<"$0" 9<"$0" 10<"$0" 200<"$0"', `${p.dir}/outside/notes.txt`];
+  const reader = perl(`for (3, 9, 10, 200) { print open(F, "<&=$_") ? <F> : "closed " }`);
   const { stdout } = await p.warrant(["exec", "--allow", "shell", "--yes", "--", ...reader], { cwd: p.root, wrap });
-  assert.equal(stdout, "closed closed ");
+  assert.equal(stdout, "closed ".repeat(4));
+});
+
+Deno.test("exec ends its command once nobody reads the output", async () => {
+  await using p = new Project();
+  const endless = perl("$| = 1; while (1) { print qq(line\\n); select undef, undef, undef, 0.01 }");
+  const wrap = ["sh", "-c", '"$@" | head -1', "sh"];
+  const { stdout } = await p.warrant(["exec", "--allow", "shell", "--yes", "--", ...endless], { cwd: p.root, wrap });
+  assert.deepEqual([stdout, (await p.json(["journal"]))[0].outcome], ["line\n", "cancelled"]);
 });
 
 Deno.test("curated writes nothing, and shell writes only in the root and not what runs later", async () => {

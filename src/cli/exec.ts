@@ -3,7 +3,7 @@ import { EXIT } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { isRefusal } from "../base/machine_protocol.ts";
-import { narrate, printJson, printPart } from "../base/output.ts";
+import { isOutputRead, narrate, printJson, printPart } from "../base/output.ts";
 import { onStopSignal } from "../base/waiting.ts";
 import { RULES } from "../guard/command_rules.ts";
 import { type Confirm, Guard } from "../guard/guard.ts";
@@ -19,7 +19,11 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const stop = new AbortController();
   using _signals = onStopSignal(() => stop.abort());
   let output = "";
-  const onOutput = line.has("json") ? (text: string) => void (output += text) : printPart;
+  const onOutput = (text: string): void => {
+    if (line.has("json")) output += text;
+    else printPart(text);
+    if (!isOutputRead()) stop.abort();
+  };
   const ending = await guard.run(request, { id: `exec-${crypto.randomUUID()}`, signal: stop.signal, onOutput });
 
   if (line.has("json")) printJson({ outcome: isRefusal(ending) ? "refused" : "ran", ...ending, output });

@@ -11,7 +11,7 @@ import { tryToOpen } from "../base/socket.ts";
 import { oneLine } from "../base/text.ts";
 import { onStopSignal, sleep, within } from "../base/waiting.ts";
 import { proveSandbox } from "../guard/canary.ts";
-import { start } from "../guard/executor.ts";
+import { CLOSING_INHERITED, start } from "../guard/executor.ts";
 import { holdPlaceholders, removePlaceholders } from "../guard/placeholders.ts";
 import { BWRAP_ENVIRONMENT, prepareEnclosure } from "./enclosure.ts";
 import { fitsSocket, INSIDE, type Layout, layoutOf } from "./layout.ts";
@@ -76,7 +76,12 @@ export async function superviseDesktop(compartment: Compartment, service: Servic
   }
 
   function boot(): void {
-    const argv = [...sandbox, ...selfArgv(INSIDE.program.slice(0, programPaths().length)), "steward"];
+    const argv = [
+      ...CLOSING_INHERITED,
+      ...sandbox,
+      ...selfArgv(INSIDE.program.slice(0, programPaths().length)),
+      "steward",
+    ];
     const child = start({ argv, env: BWRAP_ENVIRONMENT, stderr: "piped" });
     startPanel();
     if (settings.offline) compartment.settle();

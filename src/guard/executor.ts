@@ -24,12 +24,19 @@ export interface Captured {
   stderr: string;
 }
 
+const CLOSE_THE_REST = 'for fd in /proc/self/fd/*; do fd=${fd##*/}; [ $fd -lt 3 ] || exec {fd}<&-; done; exec "$@"';
+
+/** Goes before a sandbox's argv. Whoever started Warrant may have left files open to it, and a child inherits those. */
+export const CLOSING_INHERITED = ["/bin/bash", "--norc", "-c", CLOSE_THE_REST, "bash"];
+
 /**
  * Leaves a watcher in the group and becomes the program. The watcher's input closes when Warrant dies, however early.
- * What a script left open to Warrant is closed on the way, as far as a shell can name it.
+ * Only bash can close an inherited descriptor above 9, and it is slower to start, so it waits until there is one.
  */
 const WATCH_OWN_GROUP = `exec 3<&0 </dev/null 4<&- 5<&- 6<&- 7<&- 8<&- 9<&-
-{ read _ <&3; kill -s KILL -- -$$; } >&- 2>&- & exec "$@" 3<&-`;
+{ read _ <&3; kill -s KILL -- -$$; } >&- 2>&- &
+for fd in /proc/self/fd/??*; do [ -e $fd ] && exec '${CLOSING_INHERITED.join("' '")}' "$@"; done
+exec "$@" 3<&-`;
 
 /** Starts a program in a session of its own, so that it has no terminal and its whole group can be ended. */
 export function start({ argv, env, cwd, setsid, ...pipes }: Launch): Deno.ChildProcess {
