@@ -3,4 +3,5 @@ import type { CommandName } from "./src/base/grants.ts";
 import { partUrl } from "./src/base/self.ts";
 import { COMMANDS } from "./src/cli/commands.ts";
 
-await import(partUrl(COMMANDS[(Deno.args[0] ?? "session") as CommandName]?.front ?? "acting").href);
+const first = Deno.args[0]?.replace(/^--?(?=(version|help)$)/, "") ?? "session";
+await import(partUrl(COMMANDS[first as CommandName]?.front ?? "acting").href);

@@ -19,6 +19,8 @@ export const PARTS: Record<Part, string> = {
   serving: "src/cli/fronts/serving.ts",
   reading: "src/cli/fronts/reading.ts",
   guarding: "src/cli/fronts/guarding.ts",
+  explaining: "src/cli/fronts/explaining.ts",
+  examining: "src/cli/fronts/examining.ts",
   managing: "src/cli/fronts/managing.ts",
   engine: "src/agent/engine.ts",
   reader: "src/cli/reader.ts",

@@ -16,7 +16,17 @@ export const RUNTIME_FLAGS = [
 ];
 
 /** A bundle for the main thread, which holds some of the commands. */
-export type Front = "acting" | "talking" | "proving" | "hooking" | "serving" | "reading" | "guarding" | "managing";
+export type Front =
+  | "acting"
+  | "talking"
+  | "proving"
+  | "hooking"
+  | "serving"
+  | "reading"
+  | "guarding"
+  | "explaining"
+  | "examining"
+  | "managing";
 
 /** Each is a file of its own beside the main one. */
 export type Part = Front | WorkerName | "yaml" | "formats" | "certificate" | `language-${string}`;

@@ -1,13 +1,9 @@
-// The commands that set up, inspect and serve.
+// The commands that set up and serve.
 import { enter } from "../enter.ts";
 
 await enter({
   desktop: () => import("../desktop.ts"),
-  doctor: () => import("../doctor.ts"),
-  providers: () => import("../providers.ts"),
-  tools: () => import("../tools.ts"),
   roles: () => import("../roles.ts"),
-  skills: () => import("../skills.ts"),
   "skills-dump": () => import("../skills_dump.ts"),
   memory: () => import("../memory.ts"),
   import: () => import("../import.ts"),
@@ -17,8 +13,5 @@ await enter({
   status: () => import("../status.ts"),
   logout: () => import("../logout.ts"),
   hub: () => import("../hub.ts"),
-  completions: () => import("../completions.ts"),
-  help: () => import("../help.ts"),
-  version: () => import("../version.ts"),
   steward: () => import("../steward.ts"),
 });

@@ -1,0 +1,9 @@
+// The commands that put a question to the inspector.
+import { enter } from "../enter.ts";
+
+await enter({
+  doctor: () => import("../doctor.ts"),
+  providers: () => import("../providers.ts"),
+  tools: () => import("../tools.ts"),
+  skills: () => import("../skills.ts"),
+});
