@@ -4,6 +4,8 @@ import { refuseNewerFolder } from "./format.ts";
 
 export type { Config };
 
+export const MAX_CONFIG_BYTES = 1 << 20;
+
 export function configPath(home: string): string {
   return `${home}/config.json`;
 }

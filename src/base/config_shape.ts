@@ -1,12 +1,11 @@
 import * as z from "zod/mini";
+import { MAX_CONFIG_BYTES } from "./config.ts";
 import { parsePattern } from "./host_pattern.ts";
 import { t } from "./language.ts";
 import { LEVELS, TOOL_PATTERN } from "./narrowing.ts";
 import { Secret } from "./secret.ts";
 import { isRecord } from "./shape.ts";
 import { readStoredJson } from "./user_json.ts";
-
-export const MAX_CONFIG_BYTES = 1 << 20;
 
 const Text = z.optional(z.string());
 

@@ -1,6 +1,5 @@
 import { applyEdits, findNodeAtLocation, modify, parseTree } from "jsonc-parser";
-import { type Config, configPath, readConfig } from "./config.ts";
-import { MAX_CONFIG_BYTES } from "./config_shape.ts";
+import { type Config, configPath, MAX_CONFIG_BYTES, readConfig } from "./config.ts";
 import { holdLock, replaceFile } from "./durable.ts";
 import { unlessMissing } from "./failure.ts";
 import { markFolder } from "./format.ts";

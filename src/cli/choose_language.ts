@@ -1,7 +1,10 @@
-import { type Config, readConfig } from "../base/config.ts";
+import { type Config, configPath, MAX_CONFIG_BYTES } from "../base/config.ts";
 import { homePath } from "../base/home.ts";
 import { chooseTexts } from "../base/language.ts";
 import { partUrl } from "../base/self.ts";
+import { isRecord } from "../base/shape.ts";
+import { readUserFile } from "../base/user_file.ts";
+import { parseUserJson } from "../base/user_json.ts";
 import { type CommandLine, usageError } from "./flags.ts";
 
 /** The names of the files in lang/, which the build fills in. */
@@ -33,13 +36,20 @@ export function languages(): string[] {
 export async function chooseLanguage(line: CommandLine): Promise<string> {
   const flag = line.text("language");
   isFlagged = flag !== undefined;
-  const code = flag ? languageNamed(flag) : await configuredLanguage().catch(() => "en");
+  const code = flag ? languageNamed(flag) : configuredLanguage();
   chooseTexts(
     code === "en" ? undefined : (await import(partUrl(`language-${code}`).href)).default,
   );
   return code;
 }
 
-async function configuredLanguage(): Promise<string> {
-  return languageNamed((await readConfig(homePath())).language ?? "en");
+/** Checking the whole config would cost 5 ms, and many commands need no more of it. */
+function configuredLanguage(): string {
+  try {
+    const path = configPath(homePath());
+    const config = parseUserJson(readUserFile(path, MAX_CONFIG_BYTES), path);
+    return isRecord(config) && typeof config.language === "string" && findLanguage(config.language) || "en";
+  } catch {
+    return "en";
+  }
 }

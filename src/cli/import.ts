@@ -1,8 +1,8 @@
 // `warrant import`: copies from SentinelDesk's agent and the Sarah controller. It changes nothing there, and
 // overwrites nothing that the user set here.
 import * as z from "zod/mini";
-import { configPath } from "../base/config.ts";
-import { MAX_CONFIG_BYTES, parseConfig, unknownKeys } from "../base/config_shape.ts";
+import { configPath, MAX_CONFIG_BYTES } from "../base/config.ts";
+import { parseConfig, unknownKeys } from "../base/config_shape.ts";
 import { type Edit, updateConfig } from "../base/config_update.ts";
 import { replaceFile } from "../base/durable.ts";
 import { EXIT, failure } from "../base/failure.ts";

@@ -1,7 +1,6 @@
 // The part of `warrant import` that copies a Sarah controller's folder.
 import * as z from "zod/mini";
-import { configPath, readConfig } from "../base/config.ts";
-import { MAX_CONFIG_BYTES } from "../base/config_shape.ts";
+import { configPath, MAX_CONFIG_BYTES, readConfig } from "../base/config.ts";
 import { type Edit, updateConfig } from "../base/config_update.ts";
 import { replaceFile } from "../base/durable.ts";
 import { allNamesIn, infoOf } from "../base/files.ts";
