@@ -9,7 +9,7 @@ import { readStoredJson } from "./user_json.ts";
 
 const Text = z.optional(z.string());
 
-/** Built only for a config that has such a part, since this is on the way to every command. */
+/** Built only for a config that has such a part, since this is on the way to every run. */
 const ProviderSettings = z.lazy(() =>
   z.looseObject({
     type: z.optional(z.enum(["apikey", "cli", "local"])),

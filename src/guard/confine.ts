@@ -35,7 +35,11 @@ export async function withBubblewrap(enclosure: Enclosure, bubblewrap: Bubblewra
   const { program, setsid, rules } = bubblewrap;
   const { argv, cwd, env, mounts, network, isWritable, hostname, hidesAsEmpty = !isWritable } = enclosure;
   const veiled = [...policy.commands.veiled.filter(kindOf), ...privateFoldersInSystem(rules).filter(isInSystem)];
-  const mounted = await Promise.all(mounts.map((mount) => bubblewrapMount(mount, hidesAsEmpty, bubblewrap)));
+  // A search passes an empty file by. A program that writes must not take what is hidden for empty, or git would
+  // commit the loss, so for that one it cannot be opened.
+  const needsEmptyFile = hidesAsEmpty && mounts.some(({ access }) => access === "hideFile");
+  const cover = needsEmptyFile ? fileHolding("", rules.warrantHome) : "/dev/null";
+  const mounted = await Promise.all(mounts.map((mount) => bubblewrapMount(mount, cover, hidesAsEmpty, bubblewrap)));
   return {
     env: { ...env, PATH: TRUSTED_PATH },
     setsid,
@@ -58,7 +62,12 @@ export async function withBubblewrap(enclosure: Enclosure, bubblewrap: Bubblewra
   };
 }
 
-async function bubblewrapMount(mount: Mount, asEmpty: boolean, { rules, overlaid }: Bubblewrap): Promise<string[]> {
+async function bubblewrapMount(
+  mount: Mount,
+  cover: string | Promise<string>,
+  asEmpty: boolean,
+  { rules, overlaid }: Bubblewrap,
+): Promise<string[]> {
   const [{ path }, home] = [mount, rules.warrantHome];
   switch (mount.access) {
     case "write":
@@ -72,9 +81,7 @@ async function bubblewrapMount(mount: Mount, asEmpty: boolean, { rules, overlaid
     case "replace":
       return ["--ro-bind", await fileHolding(mount.text, home), path];
     case "hideFile":
-      // A search passes an empty file by. A program that writes must not take what is hidden for empty, or git would
-      // commit the loss, so for that one it cannot be opened.
-      return ["--ro-bind", asEmpty ? await fileHolding("", home) : "/dev/null", path];
+      return ["--ro-bind", await cover, path];
     case "hideNames":
       return overlaid.includes(path)
         ? ["--overlay-src", path, "--overlay-src", await folderHolding(mount.names, home), "--ro-overlay", path]
