@@ -41,6 +41,8 @@ export async function saveSnapshot(store: string, snapshot: Snapshot): Promise<v
     makePrivateFolder(store);
     using lock = Deno.openSync(`${store}/${NAME}.lock`, { write: true, create: true, mode: 0o600 });
     if (!lock.tryLockSync(true)) return;
+    // Closing would not free it while a child that another thread has just forked still shares it.
+    using _held = { [Symbol.dispose]: (): void => lock.unlockSync() };
     Deno.writeFileSync(`${store}/${NAME}.draft`, await encoded(snapshot), { mode: 0o600 });
     Deno.renameSync(`${store}/${NAME}.draft`, `${store}/${NAME}.cache`);
   } catch {
