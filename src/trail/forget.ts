@@ -2,8 +2,10 @@
 import type { DatabaseSync } from "node:sqlite";
 import { syncFolder } from "../base/durable.ts";
 import { failure, unlessMissing } from "../base/failure.ts";
-import type { Store, TrailEvent } from "./store.ts";
+import { atomically, SCHEMA, type Store, type TrailEvent } from "./store.ts";
 import { RunWriter } from "./writer.ts";
+
+const RUNS_MOVED_AT_ONCE = 20;
 
 /** Safe to repeat, which also finishes one that a crash cut short. */
 export async function forgetRuns<Summary>(store: Store<Summary>, remnants: [run: number, TrailEvent][]): Promise<void> {
@@ -11,7 +13,7 @@ export async function forgetRuns<Summary>(store: Store<Summary>, remnants: [run:
   try {
     for (const [run, remnant] of remnants) await writer.replace(run, remnant);
     removeUnusedObjects(writer.database, `${store.home}/objects/sha256`);
-    writer.database.exec(`BEGIN IMMEDIATE; ${["events", "runs"].map(rewritten).join("")} COMMIT`);
+    atomically(writer.database, () => rewrite(writer.database));
     const { busy } = writer.database.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()!;
     if (busy) throw failure("trail.inUse");
   } finally {
@@ -19,10 +21,20 @@ export async function forgetRuns<Summary>(store: Store<Summary>, remnants: [run:
   }
 }
 
-/** Old rows linger in the slack of pages and in the log. Deno allows no VACUUM, so each table gets fresh pages by hand. */
-function rewritten(table: string): string {
-  return `CREATE TABLE copy AS SELECT * FROM ${table}; DELETE FROM ${table};
-    INSERT INTO ${table} SELECT * FROM copy; DROP TABLE copy;`;
+/**
+ * Old rows linger in the slack of pages and in the log. Deno allows no VACUUM, so each table gets fresh pages by hand.
+ * Events move a few at a time into the pages that the last few left, so the file does not grow.
+ */
+function rewrite(database: DatabaseSync): void {
+  database.exec(`PRAGMA cache_size = -16000;
+    ALTER TABLE events RENAME TO old_events; ALTER TABLE runs RENAME TO old_runs; ${SCHEMA}
+    INSERT INTO runs SELECT * FROM old_runs; DROP TABLE old_runs`);
+  const firstLeft = database.prepare("SELECT min(run) AS run FROM old_events");
+  for (let first; (first = firstLeft.get()!.run) !== null;) {
+    const few = `FROM old_events WHERE run < ${Number(first) + RUNS_MOVED_AT_ONCE}`;
+    database.exec(`INSERT INTO events SELECT * ${few}; DELETE ${few}`);
+  }
+  database.exec("DROP TABLE old_events");
 }
 
 /** An object may serve several runs. No two stores share a folder of objects. */
