@@ -26,6 +26,7 @@ export const PARTS: Record<Part, string> = {
   reader: "src/cli/reader.ts",
   terminal: "src/faces/terminal/worker.ts",
   inspector: "src/cli/inspector.ts",
+  prober: "src/cli/prober.ts",
   "chat-link": "src/faces/chat/link.ts",
   "desktop-server": "src/desktop/server.ts",
   panel: "src/desktop/panel/worker.ts",

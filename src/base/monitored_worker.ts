@@ -5,6 +5,13 @@ import type { ToMonitor, ToWorker } from "./worker_messages.ts";
 /** All that a Worker may ask for. Each handler parses its own payload. */
 export type RequestTable = Record<string, (payload: unknown) => unknown>;
 
+/** How a command gives up what it no longer needs, once its Worker has loaded. One that goes on keeps its rights. */
+export type Settle = (() => void) | "keepsRights";
+
+export function whenLoaded(settle: Settle): RequestTable {
+  return settle === "keepsRights" ? {} : { loaded: settle };
+}
+
 /** The monitor's end of a Worker. */
 export class MonitoredWorker {
   readonly #worker: Worker;
@@ -19,7 +26,10 @@ export class MonitoredWorker {
     };
   }
 
-  /** Hands over the job and answers requests until it is done. A request outside the table ends the Worker. */
+  /**
+   * Hands over the job and answers requests until it is done. A request outside the table ends the Worker.
+   * Deno loads a Worker with its parent's rights. If the table has `loaded`, where those can go, the job waits for it.
+   */
   run(job: unknown, requests: RequestTable = {}): Promise<unknown> {
     this.#worker.onmessage = ({ data }: MessageEvent<ToMonitor>) => {
       if (data.kind === "request" && Object.hasOwn(requests, data.name)) {
@@ -32,7 +42,7 @@ export class MonitoredWorker {
         this.#done.resolve(data.value);
       }
     };
-    this.#send({ kind: "job", job, texts: chosenTexts() });
+    this.#send({ kind: "job", job, texts: chosenTexts(), mustReportLoaded: "loaded" in requests });
     return this.#done.promise;
   }
 

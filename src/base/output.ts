@@ -2,7 +2,7 @@
 import { failure, reasonOf } from "./failure.ts";
 
 // Control characters other than tab and line feed, and the marks that reorder text.
-const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+const UNSAFE = /[[\p{Cc}\u202a-\u202e\u2066-\u2069]--[\t\n]]/gv;
 const STYLES = { plain: "", dim: "2", bold: "1", red: "31", yellow: "33" };
 export type Style = keyof typeof STYLES;
 type Stream = typeof Deno.stdout;

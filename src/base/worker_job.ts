@@ -39,8 +39,9 @@ export function serveJob<Job>(work: (job: Job, monitor: Monitor) => unknown): vo
     if (event.error?.code === "EPIPE" && event.error.syscall === "write") event.preventDefault();
   });
 
-  async function perform(job: Job): Promise<void> {
+  async function perform(job: Job, mustReportLoaded: boolean): Promise<void> {
     try {
+      if (mustReportLoaded) await monitor.ask("loaded");
       scope.postMessage({ kind: "done", value: await work(job, monitor) });
     } catch (error) {
       const { message, exit } = asFailure(error);
@@ -51,7 +52,7 @@ export function serveJob<Job>(work: (job: Job, monitor: Monitor) => unknown): vo
   scope.onmessage = ({ data }) => {
     if (data.kind === "job") {
       chooseTexts(data.texts);
-      return void perform(data.job as Job);
+      return void perform(data.job as Job, data.mustReportLoaded);
     }
     if (data.kind === "stop") return stop.abort();
     const answer = waiting.get(data.id);

@@ -7,7 +7,7 @@ export interface FailureData {
 }
 
 export type ToWorker =
-  | { kind: "job"; job: unknown; texts?: Texts }
+  | { kind: "job"; job: unknown; texts?: Texts; mustReportLoaded: boolean }
   | { kind: "stop" }
   | { kind: "answer"; id: number; value?: unknown; failure?: FailureData };
 

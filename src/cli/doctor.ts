@@ -35,14 +35,14 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
     if (!line.has("json")) found.forEach(printCheck);
   };
 
+  // What waits for a Worker or a program goes on together, the slowest first.
+  const store = checkStore(compartment);
   report(await checkHome(home));
   const opened = await openConfig(home).catch(asFailure);
   const config = opened instanceof Failure ? {} : opened;
   report(opened instanceof Failure ? check("config", "fail", opened.message) : checkConfig(config));
-  // These three wait for a Worker or a program, so they go on together, the slowest first.
-  const providers = providerStates(compartment, config, line.has("offline"), () => {});
+  const providers = providerStates(compartment, config, line.has("offline"), "keepsRights");
   providers.catch(() => {}); // Met below.
-  const store = checkStore(compartment);
   const sandbox = checkSandbox(compartment, home);
   const local = [...checkDesktopPrograms(), checkPairing(config, home), ...await checkLedger(home)];
   report(await checkPrices(home), await store, await sandbox, ...local);
@@ -77,7 +77,7 @@ async function checkServers(
     const { servers, bindings } = connections;
     const problems = [
       ...connections.problems,
-      ...(await inspect(compartment, "tools", { servers }, bindings, () => {})).problems,
+      ...(await inspect(compartment, "tools", { servers }, bindings, "keepsRights")).problems,
     ];
     if (problems.length > 0) throw new Failure(problems.join("\n"));
     return servers.map(({ name }) => name).join(", ");

@@ -42,7 +42,7 @@ async function forget(line: CommandLine, compartment: Compartment): Promise<void
     compartment,
     "remnant",
     wholeNumber(line.words[1] ?? "", "ID", 0),
-    () => {},
+    "keepsRights",
   );
   await (await import("./forget.ts")).forget(homePath(), [remnant]);
   narrate(t("history.forgot", { run: remnant.run }));

@@ -1,5 +1,4 @@
-// The inspector's Worker: looks at servers, providers or skills for a command that runs no model.
-import * as z from "zod/mini";
+// The inspector's Worker: looks at servers or skills for a command that runs no model.
 import { Ranking } from "../agent/ranking.ts";
 import type { SkillFolder } from "../agent/skills/folders.ts";
 import { type Skill, SkillLibrary, type Skipped } from "../agent/skills/library.ts";
@@ -10,12 +9,7 @@ import { type Tool, toTool } from "../mcp/catalogue.ts";
 import { MachineTools } from "../mcp/machines.ts";
 import { openOtherServers, type ServerAddress } from "../mcp/other_servers.ts";
 import { Session } from "../mcp/session.ts";
-import { lookUp } from "../providers/look_up.ts";
-import type { ProviderChoice } from "../providers/provider.ts";
-import { type Reach, reachOf } from "../providers/reach.ts";
 import { checkDesktop } from "./doctor/desktop_checks.ts";
-
-const MOST_MODELS = 500;
 
 interface ToolSources {
   socket?: string;
@@ -47,14 +41,6 @@ const INSPECTIONS = {
     };
   },
 
-  reach: (choices: ProviderChoice[]): Promise<Reach[]> => Promise.all(choices.map(reachOf)),
-
-  /** The models that an OpenAI-compatible server lists. */
-  async served(choice: ProviderChoice): Promise<string[]> {
-    const { data } = await lookUp(choice, "/models", z.object({ data: z.array(z.object({ id: z.string() })) }));
-    return data.slice(0, MOST_MODELS).map(({ id }) => id);
-  },
-
   async skills(folders: SkillFolder[]): Promise<{ skills: Skill[]; skipped: Skipped[] }> {
     const { skills, skipped } = await SkillLibrary.load(folders);
     return { skills, skipped };
@@ -65,7 +51,6 @@ const INSPECTIONS = {
 
 export type Inspections = typeof INSPECTIONS;
 
-serveJob(async ({ name, argument }: { name: keyof Inspections; argument: never }, monitor) => {
-  await monitor.ask("loaded");
-  return await INSPECTIONS[name](argument, monitor);
-});
+serveJob(({ name, argument }: { name: keyof Inspections; argument: never }, monitor) =>
+  INSPECTIONS[name](argument, monitor)
+);

@@ -5,6 +5,7 @@ import { asFailure } from "../base/failure.ts";
 import { infoOf } from "../base/files.ts";
 import { variable } from "../base/home.ts";
 import { t } from "../base/language.ts";
+import type { Settle } from "../base/monitored_worker.ts";
 import { hostAndPort, keepLoopbackDirect } from "../base/url.ts";
 import { settingsFor } from "../providers/choice.ts";
 import { keyVariable, type Kind, KINDS, PROVIDER_NAMES, type ProviderName } from "../providers/kinds.ts";
@@ -25,7 +26,7 @@ export async function providerStates(
   compartment: Compartment,
   config: Config,
   isOffline: boolean,
-  loaded?: () => void,
+  settle?: Settle,
   names: ProviderName[] = PROVIDER_NAMES,
 ): Promise<ProviderState[]> {
   const toAsk = new Map<ProviderState, ProviderChoice>();
@@ -55,7 +56,7 @@ export async function providerStates(
     "reach",
     choices,
     { provider: choices.map(({ url }) => hostAndPort(url)) },
-    loaded,
+    settle,
   );
   [...toAsk.keys()].forEach((state, index) => Object.assign(state, reaches[index]));
   return states;

@@ -1,7 +1,6 @@
 // The reader's Worker: answers one question about the trail.
 import { agentStore } from "../agent/record.ts";
 import { serveJob } from "../base/worker_job.ts";
-import { journalStore } from "../guard/journal_store.ts";
 import { readPrices } from "../providers/price_file.ts";
 import type { PriceTable } from "../providers/prices.ts";
 import { TrailReader } from "../trail/reader.ts";
@@ -41,16 +40,15 @@ interface ReaderJob {
   argument: never;
 }
 
-serveJob(async ({ home, question, argument }: ReaderJob, monitor) => {
-  await monitor.ask("loaded");
+serveJob(async ({ home, question, argument }: ReaderJob) => {
   const store = agentStore(home);
   try {
+    let prices: PriceTable | undefined;
     // The journal is a store of its own, which a fault in the agent's must not hide.
     using trail = question === "journal" ? undefined : await TrailReader.open(store);
-    let prices: PriceTable | undefined;
     const source: Source = { home, trail, prices: () => prices ??= readPrices(home) };
     return await QUESTIONS[question](source, argument);
   } catch (error) {
-    throw unreadable(question === "journal" ? journalStore(home) : store, error);
+    throw unreadable(store, error);
   }
 });

@@ -10,7 +10,9 @@ import { inheritFrom } from "./resume.ts";
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<number> {
   const resume = line.count("resume", 0);
-  const resumed = resume === undefined ? undefined : await askReader(compartment, "conversation", resume, () => {});
+  const resumed = resume === undefined
+    ? undefined
+    : await askReader(compartment, "conversation", resume, "keepsRights");
   const earlierGoal = resumed && inheritFrom(resumed.events, line);
   if (resumed) await chooseLanguage(line);
   const goal = line.words.join(" ").trim() || earlierGoal;

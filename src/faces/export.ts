@@ -31,7 +31,7 @@ export const LAYOUTS: Record<string, Layout> = {
       }`,
     quote(text): string {
       const fence = "`".repeat(
-        1 + (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2),
+        1 + (text.match(/```+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2),
       );
       return `${fence}text\n${text}\n${fence}`;
     },

@@ -1,7 +1,7 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { Failure, failure, unlessMissing } from "../base/failure.ts";
 import { t } from "../base/language.ts";
-import { EMPTY_TIP, faultAfter, type Link, type Tip } from "./chain.ts";
+import { EMPTY_TIP, faultAfter, type Link } from "./chain.ts";
 import { Objects } from "./objects.ts";
 import { Seal } from "./seal.ts";
 import { keyPath, SigningKey } from "./signing_key.ts";
@@ -38,6 +38,8 @@ export interface StoredEvent extends TrailEvent {
 }
 
 type Visit = (event: StoredEvent, asStored: Link) => void;
+
+type EventRow = [number, string, string, string | null, string | null, string, string];
 
 type Hashing = typeof import("node:crypto");
 
@@ -89,10 +91,10 @@ export class TrailReader<Summary> implements Disposable {
 
   /** The same, a page at a time. A query left open would show `read` an older store than the seal's. */
   *listing(limit: number): Generator<{ id: number; summary: Summary }> {
-    const page = this.#prepared("SELECT id, summary FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?");
+    const page = "SELECT id, summary FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?";
     for (let before = Infinity, left = limit < 0 ? Infinity : limit; left > 0; left -= PAGE_ROWS) {
-      const rows = page?.all(before, Math.min(left, PAGE_ROWS)) ?? [];
-      for (const row of rows) yield { id: before = Number(row.id), summary: JSON.parse(String(row.summary)) };
+      const rows = this.#rows<[number, string]>(page, before, Math.min(left, PAGE_ROWS));
+      for (const row of rows) yield { id: before = row[0], summary: JSON.parse(row[1]) };
       if (rows.length < PAGE_ROWS) return;
     }
   }
@@ -114,12 +116,8 @@ export class TrailReader<Summary> implements Disposable {
   async audit(visit?: Visit, newest = Infinity): Promise<{ runs: number; events: number }> {
     const numbered = await this.sealedRuns();
     const total = { runs: 0, events: 0 };
-    const first = Math.max(1, numbered - newest + 1);
-    for (let run = first, sealed = await this.#askSeal(run); run <= numbered; run++) {
-      // The next signature is verified on another thread meanwhile.
-      const next = await this.#askSeal(run + 1);
-      const events = await this.#readUpTo(await sealed.tip, run, visit);
-      sealed = next;
+    for (let run = Math.max(1, numbered - newest + 1); run <= numbered; run++) {
+      const events = await this.read(run, visit);
       total.runs += Math.sign(events);
       total.events += events;
     }
@@ -140,22 +138,13 @@ export class TrailReader<Summary> implements Disposable {
    * after the last event, so nothing visited is to be trusted until this resolves.
    */
   async read(run: number, visit?: Visit): Promise<number> {
-    // The seal is read first: a live run only grows, so the database then holds at least this much.
-    const [sealed] = await Promise.all([(await this.#askSeal(run)).tip, loadHashing()]);
-    return await this.#readUpTo(sealed, run, visit);
-  }
-
-  [Symbol.dispose](): void {
-    this.database?.close();
-    this.seal[Symbol.dispose]();
-  }
-
-  async #readUpTo(sealed: Tip | undefined, run: number, visit?: Visit): Promise<number> {
     const hashing = await loadHashing();
+    // The seal is read first: a live run only grows, so the database then holds at least this much.
+    const sealed = await this.#askSeal(run);
     const sha256 = (text: string): string => hashing.hash("sha256", text, "hex");
     this.database?.exec("BEGIN");
     try {
-      const row = this.#prepared("SELECT * FROM runs WHERE id = ?")?.get(run) as RunRow | undefined;
+      const row = this.#runRow(run);
       const isRowSigned = row && this.key.verify(commitStatement(this.store.name, run, row), row.signature);
       let tip = EMPTY_TIP;
       let summary: Summary | undefined;
@@ -163,13 +152,15 @@ export class TrailReader<Summary> implements Disposable {
         const fault = faultAfter(tip, link, sha256);
         if (fault) throw new Tampered(run, tip.events + 1, fault);
         tip = { events: link.seq, hash: link.hash };
-        if (tip.events === sealed?.events && tip.hash !== sealed.hash) throw new Tampered(run, tip.events, "rewritten");
+        if (tip.events === sealed.events && tip.hash !== sealed.hash && await sealed.isGenuine) {
+          throw new Tampered(run, tip.events, "rewritten");
+        }
         this.#withEvent(link, hashing, (event) => {
           summary = this.store.summarize(summary, event);
           visit?.(event, link);
         });
       }
-      if (!sealed) throw new Tampered(run, 1, "sealLine");
+      if (!await sealed.isGenuine) throw new Tampered(run, 1, "sealLine");
       if (tip.events < sealed.events) throw new Tampered(run, tip.events + 1, "cut");
       if (!row && tip.events === 0) return 0; // The process died between taking a number and its first event.
       const isSigned = await isRowSigned && row!.events === tip.events && row!.hash === tip.hash;
@@ -181,25 +172,44 @@ export class TrailReader<Summary> implements Disposable {
     }
   }
 
+  [Symbol.dispose](): void {
+    this.database?.close();
+    this.seal[Symbol.dispose]();
+  }
+
+  #runRow(id: number): RunRow | undefined {
+    const sql = "SELECT events, hash, signature, summary FROM runs WHERE id = ?";
+    return this.#rows<[number, string, string, string]>(sql, id)
+      .map(([events, hash, signature, summary]) => ({ id, events, hash, signature, summary }))[0];
+  }
+
   /** In pages, since Deno's `iterate` takes three times as long a row. */
   *#links(run: number): Generator<Link> {
-    const page = this.#prepared("SELECT * FROM events WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?");
+    const page = `SELECT seq, at, kind, body, body_object, attachments, hash FROM events
+      WHERE run = ? AND seq > ? ORDER BY seq LIMIT ?`;
     for (let after = -Infinity;;) {
-      const rows = (page?.all(run, after, PAGE_EVENTS) ?? []) as unknown as Link[];
-      yield* rows;
+      const rows = this.#rows<EventRow>(page, run, after, PAGE_EVENTS);
+      for (const [seq, at, kind, body, body_object, attachments, hash] of rows) {
+        yield { run, seq: after = seq, at, kind, body, body_object, attachments, hash };
+      }
       if (rows.length < PAGE_EVENTS) return;
-      after = rows.at(-1)!.seq;
     }
   }
 
-  #prepared(sql: string): StatementSync | undefined {
-    return this.database && this.#statements.getOrInsertComputed(sql, () => this.database!.prepare(sql));
+  /** As arrays, which Deno makes a fifth sooner than objects. */
+  #rows<Row>(sql: string, ...values: number[]): Row[] {
+    if (!this.database) return [];
+    const statement = this.#statements.getOrInsertComputed(sql, () => {
+      const prepared = this.database!.prepare(sql);
+      prepared.setReturnArrays(true);
+      return prepared;
+    });
+    return statement.all(...values) as Row[];
   }
 
-  /** Resolves once the line is read. Its signature is still being verified then. */
-  async #askSeal(run: number): Promise<{ tip: Promise<Tip | undefined> }> {
+  async #askSeal(run: number): Promise<ReturnType<Seal["tip"]>> {
     using _lock = await this.seal.lock(false);
-    return { tip: this.seal.tip(run) };
+    return this.seal.tip(run);
   }
 
   /** Attachments that `take` does not ask for are checked all the same, without being held in memory. */

@@ -25,14 +25,15 @@ export class Seal implements Disposable {
 
   /** The number of runs. Undefined when the line is absent or forged. */
   async runs(): Promise<number | undefined> {
-    const claim = await this.#read(0);
-    return claim === undefined ? undefined : Number(claim);
+    const { claim, isGenuine } = this.#read(0);
+    return await isGenuine ? Number(claim) : undefined;
   }
 
-  /** The sealed tip of a run. Undefined when the line is absent or forged. */
-  async tip(run: number): Promise<Tip | undefined> {
-    const [events, hash] = (await this.#read(run))?.split(" ") ?? [];
-    return hash === undefined ? undefined : { events: Number(events), hash };
+  /** What a run's line says. Another thread checks its signature meanwhile, and an absent line is not genuine. */
+  tip(run: number): Tip & { isGenuine: Promise<boolean> } {
+    const { claim, isGenuine } = this.#read(run);
+    const [events, hash = ""] = claim.split(" ");
+    return { events: Number(events), hash, isGenuine };
   }
 
   async setRuns(runs: number): Promise<void> {
@@ -51,16 +52,15 @@ export class Seal implements Disposable {
     this.file.close();
   }
 
-  async #read(index: number): Promise<string | undefined> {
+  #read(index: number): { claim: string; isGenuine: Promise<boolean> } {
     const bytes = new Uint8Array(LINE_BYTES);
     this.file.seekSync(index * LINE_BYTES, Deno.SeekMode.Start);
     this.file.readSync(bytes);
     const line = new TextDecoder().decode(bytes);
     const [signature = "", ...words] = line.trimEnd().split(" ");
     const claim = words.join(" ");
-    const isGenuine = line === asLine(signature, claim) &&
-      await this.key.verify(this.#statement(index, claim), signature);
-    return isGenuine ? claim : undefined;
+    const isWhole = line === asLine(signature, claim);
+    return { claim, isGenuine: this.key.verify(this.#statement(index, claim), isWhole ? signature : "") };
   }
 
   async #write(index: number, claim: string): Promise<void> {

@@ -17,7 +17,7 @@ import { inspect } from "../inspect.ts";
 import { type ProviderState, providerStates, statePhrase } from "../provider_states.ts";
 
 export async function offers(compartment: Compartment, config: Config, isOffline: boolean): Promise<ProviderOffer[]> {
-  const states = await providerStates(compartment, config, isOffline, () => {});
+  const states = await providerStates(compartment, config, isOffline, "keepsRights");
   return await Promise.all(states.map((state) => offerOf(compartment, state, config)));
 }
 
@@ -54,7 +54,7 @@ export async function tryOut(
   const keptKey = address && address !== stored?.baseUrl ? undefined : stored?.key;
   const settings = { ...stored, baseUrl: address || stored?.baseUrl, key: key ? new Secret(key) : keptKey };
   const trial = { ...config, providers: { ...config.providers, [name]: settings } };
-  const state = (await providerStates(compartment, trial, isOffline, () => {}, [name]))[0]!;
+  const state = (await providerStates(compartment, trial, isOffline, "keepsRights", [name]))[0]!;
   const offer = await offerOf(compartment, state, trial);
   if (key && state.state === "keyRefused") throw failure("dialogue.keyRefused", { name });
   if (state.state === "keyRefused" && !state.keySource) throw failure("dialogue.needsKey");
@@ -82,7 +82,13 @@ function noteOn(state: ProviderState): string {
 async function offerOf(compartment: Compartment, state: ProviderState, config: Config): Promise<ProviderOffer> {
   const { name, type } = state;
   const served = name === "openai-compatible" && state.state === "reachable"
-    ? await inspect(compartment, "served", settingsFor(name, config), { provider: [hostAndPort(state.url!)] }, () => {})
+    ? await inspect(
+      compartment,
+      "served",
+      settingsFor(name, config),
+      { provider: [hostAndPort(state.url!)] },
+      "keepsRights",
+    )
       .catch(() => [])
     : [];
   const models: ProviderOffer["models"] = [

@@ -90,6 +90,6 @@ export class Past {
     argument: Parameters<Questions[Question]>[1],
   ): Promise<Awaited<ReturnType<Questions[Question]>>> {
     using _turn = await this.#turns.enter();
-    return await askReader(this.compartment, question, argument, () => {});
+    return await askReader(this.compartment, question, argument, "keepsRights");
   }
 }

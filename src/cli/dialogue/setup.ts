@@ -102,7 +102,7 @@ export class Setup {
     ollama.isAsked = true;
     keepLoopbackDirect();
     const grant = { provider: [hostAndPort(ollama.url)] };
-    const reaches = await inspect(this.compartment, "reach", [this.choice!], grant, () => {}).catch(() => []);
+    const reaches = await inspect(this.compartment, "reach", [this.choice!], grant, "keepsRights").catch(() => []);
     ollama.isAsked = false;
     ollama.reach = reaches[0] ?? { state: "unreachable" };
     ollama.due = this.whyNotReady ? Date.now() + ollama.waitMs : Infinity;

@@ -45,7 +45,7 @@ export function checkPrices(home: string): Promise<Check> {
 
 export function checkStore(compartment: Compartment): Promise<Check> {
   return attempt("store", async () => {
-    const verdict = await askReader(compartment, "audit", NEWEST_RUNS, () => {});
+    const verdict = await askReader(compartment, "audit", NEWEST_RUNS, "keepsRights");
     if (!verdict.ok) throw new Failure(verdict.message);
     return t("doctor.storeCounts", { runs: verdict.runs });
   });

@@ -1,4 +1,4 @@
-// The commands that put a question to the inspector.
+// The commands that put a question to an inspector or a prober.
 import { enter } from "../enter.ts";
 
 await enter({

@@ -35,19 +35,19 @@ const NO_RUNS = {
 /** Newest first. */
 export async function list(source: Source, limit: number): Promise<ListedRun[]> {
   const runs: ListedRun[] = [];
-  await eachRun(source, limit, (id, summary, dollars) => runs.push({ id, ...summary, dollars }));
+  await eachRun(source, source.trail?.listing(limit), (id, summary, dollars) => runs.push({ id, ...summary, dollars }));
   return runs;
 }
 
-/** Newest first, holding one at a time. A run's totals give its cost, unless its requests were not all priced alike. */
+/** Holds one at a time. A run's totals give its cost, unless its requests were not all priced alike. */
 export async function eachRun(
   { trail, prices: readPrices }: Source,
-  limit: number,
+  runs: Iterable<{ id: number; summary: RunSummary }> | undefined,
   visit: (id: number, summary: RunSummary, dollars: number | null) => unknown,
 ): Promise<void> {
   const prices = readPrices();
   const known = new Map<string, Rates | undefined>();
-  for (const { id, summary } of trail?.listing(limit) ?? []) {
+  for (const { id, summary } of runs ?? []) {
     const { provider, model, isFree, usage, largestPrompt, billed } = summary;
     const rates = known.getOrInsertComputed(`${provider} ${model}`, () => ratesFor(prices, provider, model));
     const isAllBilled = billed.replies > 0 && billed.others === 0;
@@ -63,7 +63,7 @@ export async function eachRun(
 
 export async function costs(source: Source, _nothing: undefined): Promise<ModelCosts[]> {
   const byModel = new Map<string, Omit<ModelCosts, "toolShare"> & RunSummary["lengths"]>();
-  await eachRun(source, -1, (_id, run, dollars) => {
+  await eachRun(source, source.trail?.listing(-1), (_id, run, dollars) => {
     const { provider } = run;
     const model = provider === "script" ? "" : run.model;
     const total = byModel.getOrInsertComputed(`${provider} ${model}`, () => ({ provider, model, ...NO_RUNS }));

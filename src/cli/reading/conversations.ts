@@ -5,7 +5,7 @@ import { failure } from "../../base/failure.ts";
 import { oneLine } from "../../base/text.ts";
 import { Entries, withBills } from "../../faces/entries.ts";
 import { addSpending, NOTHING_SPENT, type Spending, spendingPhrase } from "../../faces/meter.ts";
-import { list } from "./all_runs.ts";
+import { eachRun, type ListedRun } from "./all_runs.ts";
 import { chain, type Remnant, remnantOf, type Source } from "./one_run.ts";
 
 const MOST_LISTED = 1000;
@@ -37,12 +37,28 @@ function runsOf(parents: Parents, ids: number[]): Set<number> {
   return runs;
 }
 
+/** The runs of the conversations that are listed. It reads no further back than the first of them. */
+function* newestRuns({ trail }: Source, live: number | undefined): Generator<{ id: number; summary: RunSummary }> {
+  const awaitedParents = new Set<number>();
+  let listed = 0;
+  for (const run of trail?.listing(-1) ?? []) {
+    const isParent = awaitedParents.delete(run.id);
+    if (run.summary.outcome !== "forgotten" && (isParent || listed < MOST_LISTED)) {
+      listed += Number(!isParent || run.id === live);
+      if (run.summary.parent) awaitedParents.add(run.summary.parent);
+      yield run;
+    }
+    if (listed >= MOST_LISTED && awaitedParents.size === 0) return;
+  }
+}
+
 /** Each with its automatic title, and the first run that a given one is kept under. */
 export async function conversations(
   source: Source,
   live: number | undefined,
 ): Promise<(PastConversation & { first: number })[]> {
-  const runs = (await list(source, -1)).filter(({ outcome }) => outcome !== "forgotten");
+  const runs: ListedRun[] = [];
+  await eachRun(source, newestRuns(source, live), (id, summary, dollars) => runs.push({ id, ...summary, dollars }));
   const totals = new Map<number | undefined, { first: number; goal: string; at: string; spent: Spending }>();
   for (const run of runs.toReversed()) {
     const { first = run.id, goal = run.goal, spent = NOTHING_SPENT } = totals.get(run.parent) ?? {};
@@ -50,7 +66,7 @@ export async function conversations(
     const spending = { ...run, uncounted, dollars: run.dollars ?? undefined };
     totals.set(run.id, { first, goal, at: run.startedAt, spent: addSpending(spent, spending) });
   }
-  return latestRuns(parentsOf(runs), live).slice(0, MOST_LISTED).map((id) => {
+  return latestRuns(parentsOf(runs), live).map((id) => {
     const { first, goal, at, spent } = totals.get(id)!;
     const title = oneLine(goal, TITLE_LENGTH);
     return { id, first, title, turns: spent.turns, at, isLive: id === live, cost: spendingPhrase(spent) };

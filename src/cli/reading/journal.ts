@@ -1,5 +1,6 @@
 import { type JournalEvent, journalStore, type Page, PAGE_MS, type Request } from "../../guard/journal_store.ts";
 import { TrailReader } from "../../trail/reader.ts";
+import { unreadable } from "../../trail/store.ts";
 
 export interface JournalEntry extends Omit<Request, "detail"> {
   at: string;
@@ -12,8 +13,16 @@ export interface JournalEntry extends Omit<Request, "detail"> {
 
 /** The latest requests, oldest first. */
 export async function journal({ home }: { home: string }, limit: number): Promise<JournalEntry[]> {
-  using trail = await TrailReader.open(journalStore(home));
-  if (!trail) return [];
+  const store = journalStore(home);
+  try {
+    using trail = await TrailReader.open(store);
+    return trail ? await latestEntries(trail, limit) : [];
+  } catch (error) {
+    throw unreadable(store, error);
+  }
+}
+
+async function latestEntries(trail: TrailReader<Page>, limit: number): Promise<JournalEntry[]> {
   let entries: JournalEntry[] = [];
   for (let [done, wanted] = [0, 32];; wanted *= 4) {
     const pages = trail.list(wanted).slice(done);
