@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { readPrices } from "../src/providers/price_file.ts";
+import { Scratch } from "./support/scratch.ts";
 import { FakeSarah } from "./support/fake_sarah.ts";
 import { filesUnder } from "./support/faults.ts";
 import { HostSession } from "./support/host.ts";
@@ -140,6 +141,30 @@ Deno.test("a read-only home says why its trail cannot be read", async () => {
   await using s = new OldHome();
   Deno.chmodSync(s.home, 0o500);
   assert.match((await s.warrant(["audit"], { wrap: WITHOUT_PRIVILEGE })).stdout, /agent\.db: .*even to read/);
+});
+
+Deno.test("a write that a read-only folder refuses names the place", async () => {
+  await using s = new Scratch();
+  await s.warrant(["memory", "add", "one"]);
+  const [memory, elsewhere] = [`${s.home}/memory`, s.folder("elsewhere")];
+  for (const folder of [memory, elsewhere]) Deno.chmodSync(folder, 0o500);
+  const cases = [[["memory", "add", "two"], memory], [["memory", "remove", "one"], memory], [
+    ["skills-dump", elsewhere],
+    elsewhere,
+  ]];
+  for (const [args, folder] of cases) {
+    const { stderr } = await s.warrant(args, { wrap: WITHOUT_PRIVILEGE });
+    assert.match(stderr, new RegExp(`^Cannot use ${folder}/\\S+: Permission denied\\.\\n$`));
+  }
+  Deno.chmodSync(memory, 0o700);
+});
+
+Deno.test("the doctor does not advise changing a config from a newer release", async () => {
+  await using s = new Scratch();
+  s.config({ version: 2 });
+  const { stdout } = await s.warrant(["doctor", "--json", "--offline", "--sock", `${s.dir}/absent`]);
+  const { detail, mend } = JSON.parse(stdout).find(({ id }) => id === "config");
+  assert.deepEqual([detail.endsWith("Upgrade Warrant."), mend], [true, undefined]);
 });
 
 /** As a newer Warrant would leave it when killed: the change is still in the log. */

@@ -14,9 +14,10 @@ export function syncFolder(path: string): void {
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): void {
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
   removeAbandonedDrafts(folder);
-  const draft = Deno.makeTempFileSync({ dir: folder, prefix: DRAFT });
+  // Not `makeTempFile`, whose error names no path.
+  const draft = folder + DRAFT + crypto.randomUUID();
+  using file = Deno.openSync(draft, { write: true, createNew: true, mode: 0o600 });
   try {
-    using file = Deno.openSync(draft, { write: true });
     file.lockSync(true);
     writeFully(file, typeof content === "string" ? new TextEncoder().encode(content) : content);
     file.syncDataSync();

@@ -5,6 +5,9 @@ export const EXIT = { finished: 0, failed: 1, usage: 2, noProvider: 3, interrupt
 /** As the system and SQLite say it. */
 const FULL_DISK = /^(No space left|(Dis[ck] q|Q)uota exceeded|database or disk is full|disk I\/O error)/;
 
+/** Deno names it after the call that failed. */
+const FILE_AT_FAULT = /\(os error \d+\): \w+ '(.+?)'(?: ->|$)/s;
+
 /** An error whose message is written for the user: what failed, why, and what to do next. */
 export class Failure extends Error {
   constructor(message: string, readonly exit: number = EXIT.failed) {
@@ -37,7 +40,9 @@ export function isDiskFull(error: unknown): boolean {
 
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
-  return failure(isDiskFull(error) ? "error.disk" : "error.unexpected", { reason: reasonOf(error) });
+  const [reason, path] = [reasonOf(error), FILE_AT_FAULT.exec(String(error))?.[1]];
+  if (isDiskFull(error)) return failure("error.disk", { reason });
+  return path ? failure("error.file", { path, reason }) : failure("error.unexpected", { reason });
 }
 
 /** The result of `action`, or undefined when the file that it wants does not exist. */

@@ -24,6 +24,7 @@ export function homePath(): string {
   return `${absolute(userHome)}/.warrant`;
 }
 
+/** For a folder in Warrant's home, which is what its failure gives advice on. */
 export function makePrivateFolder(path: string): void {
   try {
     Deno.mkdirSync(path, { recursive: true, mode: 0o700 });

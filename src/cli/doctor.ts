@@ -40,7 +40,7 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   report(await checkHome(home));
   const opened = await openConfig(home).catch(asFailure);
   const config = opened instanceof Failure ? {} : opened;
-  report(opened instanceof Failure ? check("config", "fail", opened.message) : checkConfig(config));
+  report(opened instanceof Failure ? failedCheck("config", opened) : checkConfig(config));
   const providers = providerStates(compartment, config, line.has("offline"), "keepsRights");
   providers.catch(() => {}); // Met below.
   const sandbox = checkSandbox(compartment, home);

@@ -2,7 +2,7 @@ import { BUILT_IN_SKILLS } from "../agent/skills/built_in.ts";
 import { replaceFile } from "../base/durable.ts";
 import { unlessMissing } from "../base/failure.ts";
 import { markFolder, refuseNewerFolder } from "../base/format.ts";
-import { absolute, homePath, makePrivateFolder } from "../base/home.ts";
+import { absolute, homePath } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import { print, printJson, table } from "../base/output.ts";
 import type { CommandLine } from "./flags.ts";
@@ -17,7 +17,7 @@ export function main(line: CommandLine): void {
     const path = `${folder}/${name}/SKILL.md`;
     const existing = unlessMissing(() => Deno.readTextFileSync(path));
     if (existing !== undefined) return { name, path, state: existing === text ? "same" as const : "edited" as const };
-    makePrivateFolder(`${folder}/${name}`);
+    Deno.mkdirSync(`${folder}/${name}`, { recursive: true, mode: 0o700 });
     replaceFile(path, text);
     return { name, path, state: "written" as const };
   });

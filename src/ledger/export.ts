@@ -2,7 +2,6 @@
 import { writeFully } from "../base/durable.ts";
 import { Failure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
 import { allNamesIn } from "../base/files.ts";
-import { makePrivateFolder } from "../base/home.ts";
 import { Objects } from "../trail/objects.ts";
 import { TrailReader } from "../trail/reader.ts";
 import { ledgerStore } from "./listing.ts";
@@ -16,7 +15,7 @@ export async function exportLedger(
   using trail = await TrailReader.open(ledgerStore(project));
   if (!trail) return undefined;
   if (allNamesIn(folder).length > 0) throw failure("ledger.exportNotEmpty", { folder });
-  makePrivateFolder(folder);
+  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
   const draft = `${folder}/events.jsonl.part`;
   try {
     using file = Deno.openSync(draft, { write: true, createNew: true, mode: 0o600 });

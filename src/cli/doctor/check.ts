@@ -1,4 +1,5 @@
 import { EXIT, Failure, reasonOf } from "../../base/failure.ts";
+import { NewerFormat } from "../../base/format.ts";
 import { t, type TextKey } from "../../base/language.ts";
 import { oneLine } from "../../base/text.ts";
 
@@ -32,7 +33,9 @@ export async function attempt(id: CheckId, look: () => string | void | Promise<s
 /** An interruption is no finding, and is passed on. */
 export function failedCheck(id: CheckId, error: unknown): Check {
   if (error instanceof Failure && error.exit === EXIT.interrupted) throw error;
-  return check(id, "fail", error instanceof Failure ? error.message : reasonOf(error));
+  const failed = check(id, "fail", error instanceof Failure ? error.message : reasonOf(error));
+  // Its message says to upgrade, and the usual advice would have the owner change a sound file.
+  return error instanceof NewerFormat ? { ...failed, mend: undefined } : failed;
 }
 
 export function expect(holds: unknown, seen: unknown): asserts holds {

@@ -2,7 +2,6 @@
 import { replaceFile } from "../../../base/durable.ts";
 import { failure, reasonOf } from "../../../base/failure.ts";
 import { infoOf, parentOf } from "../../../base/files.ts";
-import { makePrivateFolder } from "../../../base/home.ts";
 import { isWithin, realPathOf } from "../../../guard/roots.ts";
 import { areHooksOffInJson, withHooks, withJsonServer } from "./json_settings.ts";
 import { placesOf, type Target } from "./places.ts";
@@ -32,7 +31,7 @@ export function switchedOffIn(target: Target, root: string): string | undefined 
 }
 
 function write(path: string, text: string): void {
-  makePrivateFolder(parentOf(path));
+  Deno.mkdirSync(parentOf(path), { recursive: true, mode: 0o700 });
   try {
     replaceFile(path, text, (infoOf(path)?.mode ?? 0o600) & 0o777);
   } catch (error) {
