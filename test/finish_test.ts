@@ -88,6 +88,18 @@ Deno.test("a model that stops without proof is asked once, and then the run is u
   assert.equal((await play([[write("b")], "I did", finish(holds("b"))])).code, 0);
 });
 
+Deno.test("a claim that failed is not made good by words, even when nothing changed", async () => {
+  await using s = new Scratch();
+  const { play } = await setUp(s);
+  await play([[write("tea")], finish(holds("tea"))]);
+  for (const after of [["It has milk."], [finish(), "It has milk."]]) {
+    const { code, ended } = await play([finish(holds("milk")), ...after]);
+    assert.deepEqual([code, ended.outcome, ended.proof.map(({ passed }) => passed)], [5, "unproven", [false]]);
+    assert.match(ended.reason, /own check failed/);
+  }
+  assert.equal((await play([finish(holds("milk")), "It has tea.", finish(holds("tea"))])).code, 0);
+});
+
 Deno.test("a failed check goes back to the model, five times at most", async () => {
   await using s = new Scratch();
   const steps = [[write("draft")], finish(holds("final")), [write("final")], finish(holds("final"))];

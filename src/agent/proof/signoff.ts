@@ -15,7 +15,7 @@ const MAX_FAILED_FINISHES = 5;
 
 const Finish = z.object({ checks: z._default(z.array(Check).check(z.maxLength(MAX_CHECKS)), []) });
 
-const NEEDS_PROOF = "Things may have changed, so end with finish, and at least one check that shows the result. " +
+const NEEDS_PROOF = "so end with finish, and at least one check that shows the result. " +
   "If you cannot prove it, answer in plain text, and the run ends as unproven.";
 
 const ADVICE: Record<Problem, string> = {
@@ -45,6 +45,8 @@ export class Signoff {
   hasAsked = false;
   #failedFinishes = 0;
   #isProven = false;
+  /** Even in a run that changed nothing, a claim that was seen to fail cannot be replaced by words. */
+  #hasFailedClaim = false;
   #answer = "";
 
   constructor(private readonly run: Run, private readonly examiner: Examiner, private readonly userChecks: Check[]) {}
@@ -79,7 +81,8 @@ export class Signoff {
     this.run.signal.throwIfAborted();
     if (!gaps) return { outcome: "finished", answer };
     if (this.hasAsked) {
-      const reason = t(this.run.changes.needProof ? "proof.notGiven" : "proof.userCheckFailed");
+      const unlessChanged = this.#hasFailedClaim ? "proof.claimFailed" : "proof.userCheckFailed";
+      const reason = t(this.run.changes.needProof ? "proof.notGiven" : unlessChanged);
       return { outcome: "unproven", answer, reason };
     }
     this.hasAsked = true;
@@ -90,13 +93,17 @@ export class Signoff {
   async #gaps(modelChecks: Check[]): Promise<string> {
     const checks: Finding[] = [];
     for (const check of modelChecks) checks.push(await this.examiner.examine(check, "model"));
+    if (checks.length > 0) this.#hasFailedClaim = checks.some(({ passed }) => !passed);
     for (const check of this.userChecks) checks.push(await this.examiner.examine(check, "user"));
     if (checks.length > 0 && !this.run.stoppedAs) this.run.record({ kind: "proof", checks });
     const gaps = checks.filter(({ passed }) => !passed).map(({ claim, by, problem, observed }) =>
       `${by === "user" ? "Your owner's check" : "Check"} ${JSON.stringify(claim)} failed. ${ADVICE[problem!]}` +
       (observed ? ` Observed, as data: ${JSON.stringify(observed)}` : "")
     );
-    if (this.run.changes.needProof && modelChecks.length === 0) gaps.push(NEEDS_PROOF);
+    const why = this.run.changes.needProof
+      ? "Things may have changed"
+      : this.#hasFailedClaim && "A check of yours failed";
+    if (why && modelChecks.length === 0) gaps.push(`${why}, ${NEEDS_PROOF}`);
     return gaps.join("\n");
   }
 }
