@@ -7,6 +7,7 @@ import { conversations } from "../src/cli/reading/conversations.ts";
 import { remnantOf } from "../src/cli/reading/one_run.ts";
 import { TrailReader } from "../src/trail/reader.ts";
 import { FakeServer } from "./support/fake_server.ts";
+import { filesHolding, SmallDisk } from "./support/faults.ts";
 import { Scratch } from "./support/scratch.ts";
 
 Deno.test("a store of many pages is listed whole; the doctor reads its latest runs, and the audit all", async () => {
@@ -77,4 +78,30 @@ Deno.test("forgetting leaves nothing in the slack of pages, and does not grow th
   assert(Deno.statSync(`${s.home}/agent.db`).size < before * 1.3);
   const { ok, runs, events } = await s.json(["audit"]);
   assert.deepEqual([ok, runs, events], [true, 150, 100 * 33 + 50]);
+});
+
+Deno.test("with no room to rewrite the store, forgetting says what is left to do", async () => {
+  await using s = new Scratch();
+  const disk = new SmallDisk(s);
+  await addRuns(agentStore(s.home), 100, (run) => runOf("a goal", undefined, [`word${run}x `.repeat(1500)]));
+  s.file("user/.warrant/titles.json", JSON.stringify({ titles: { 7: "word7x" } }));
+  disk.fill();
+  Deno.truncateSync(`${s.userHome}/filler`, Deno.statSync(`${s.userHome}/filler`).size - 500_000);
+  const { code, stderr } = await s.warrant(["history", "forget", "7"]);
+  assert.equal(code, 1);
+  assert.match(stderr, /may linger.* Free 2 MB, then run: warrant history forget 7/);
+  assert(!filesHolding(s.home, "word7x").join().includes("titles"));
+
+  disk.free();
+  assert.equal((await s.warrant(["history", "forget", "7"])).code, 0);
+  assert.deepEqual([filesHolding(s.home, "word7x"), (await s.json(["audit"])).runs], [[], 100]);
+});
+
+Deno.test("the list gives times in the local zone", async () => {
+  await using s = new Scratch();
+  await addRuns(agentStore(s.home), 1, () => runOf("a goal"));
+  const [{ startedAt }] = await s.json(["history"]);
+  const local = Temporal.Instant.from(startedAt).toZonedDateTimeISO("Asia/Kathmandu").toString().slice(0, 16);
+  const { stdout } = await s.warrant(["history"], { env: { TZ: "Asia/Kathmandu" } });
+  assert(stdout.includes(local.replace("T", " ")), stdout);
 });

@@ -5,6 +5,9 @@ import { dropTitles } from "./titles.ts";
 
 /** Takes runs' content out of the trail, and with it the titles of the conversations that they began. */
 export async function forget(home: string, remnants: Remnant[]): Promise<void> {
-  await forgetRuns(agentStore(home), remnants.map(({ run, event }) => [run, toTrailEvent(event)]));
-  await dropTitles(home, remnants.map(({ run }) => run));
+  await forgetRuns(
+    agentStore(home),
+    remnants.map(({ run, event }) => [run, toTrailEvent(event)]),
+    () => dropTitles(home, remnants.map(({ run }) => run)),
+  );
 }

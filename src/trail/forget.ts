@@ -1,29 +1,41 @@
 // Removes a run's content for good, and leaves one signed event in its place.
 import type { DatabaseSync } from "node:sqlite";
 import { syncFolder } from "../base/durable.ts";
-import { failure, unlessMissing } from "../base/failure.ts";
-import { atomically, SCHEMA, type Store, type TrailEvent } from "./store.ts";
+import { failure, isDiskFull, unlessMissing } from "../base/failure.ts";
+import { atomically, databasePath, SCHEMA, type Store, type TrailEvent } from "./store.ts";
 import { RunWriter } from "./writer.ts";
 
 const RUNS_MOVED_AT_ONCE = 20;
 
-/** Safe to repeat, which also finishes one that a crash cut short. */
-export async function forgetRuns<Summary>(store: Store<Summary>, remnants: [run: number, TrailEvent][]): Promise<void> {
-  const writer = await RunWriter.open(store, "alone");
+/** Safe to repeat, which also finishes one that a crash cut short. `replaced` comes before the part that needs room. */
+export async function forgetRuns<Summary>(
+  store: Store<Summary>,
+  remnants: [run: number, TrailEvent][],
+  replaced: () => Promise<void>,
+): Promise<void> {
+  await using writer = await RunWriter.open(store, "alone");
+  for (const [run, remnant] of remnants) await writer.replace(run, remnant);
+  removeUnusedObjects(writer.database, `${store.home}/objects/sha256`);
   try {
-    for (const [run, remnant] of remnants) await writer.replace(run, remnant);
-    removeUnusedObjects(writer.database, `${store.home}/objects/sha256`);
-    atomically(writer.database, () => rewrite(writer.database));
-    const { busy } = writer.database.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()!;
-    if (busy) throw failure("trail.inUse");
+    await replaced();
   } finally {
-    await writer[Symbol.asyncDispose]();
+    scrub(writer.database, databasePath(store), remnants[0]![0]);
+  }
+}
+
+function scrub(database: DatabaseSync, path: string, run: number): void {
+  try {
+    atomically(database, () => rewrite(database));
+    if (database.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()!.busy) throw failure("trail.inUse");
+  } catch (error) {
+    const size = Math.ceil(1.1 * Deno.statSync(path).size / 1e6);
+    throw isDiskFull(error) ? failure("trail.noRoomToForget", { path, run, size }) : error;
   }
 }
 
 /**
  * Old rows linger in the slack of pages and in the log. Deno allows no VACUUM, so each table gets fresh pages by hand.
- * Events move a few at a time into the pages that the last few left, so the file does not grow.
+ * Events move a few at a time into the pages that the last few left, so only the log grows.
  */
 function rewrite(database: DatabaseSync): void {
   database.exec(`PRAGMA cache_size = -16000;
