@@ -62,7 +62,7 @@ export async function measureHub(): Promise<void> {
     stdout: "piped",
   }).spawn();
   const { endpoint } = JSON.parse(new TextDecoder().decode((await hub.stdout.getReader().read()).value));
-  using store = new HubStore(home);
+  using store = new HubStore(home, "hub");
   const call = await hubCaller(home);
   const run = (machine: string): Promise<unknown> => call("machine_run", { machine, argv: ["true"] });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { FakeServer } from "./support/fake_server.ts";
-import { Scratch, WARRANT } from "./support/scratch.ts";
+import { exists, Scratch, WARRANT } from "./support/scratch.ts";
 
 Deno.test("-flag and --flag are the same, in any order, up to a bare --", async () => {
   await using s = new Scratch();
@@ -59,4 +59,22 @@ Deno.test("output that cannot be written is named as the cause", async () => {
   await using s = new Scratch();
   const { code, stderr } = await s.warrant(["version"], { wrap: ["sh", "-c", '"$@" > /dev/full', "sh"] });
   assert.deepEqual([code, stderr], [1, "Cannot write to standard output: No space left on device.\n"]);
+});
+
+Deno.test("what cannot work is refused before anything is started or stored", async () => {
+  await using s = new Scratch();
+  const refusals = [
+    [["session"], 2, /needs a terminal/],
+    [["--provider", "ollama"], 2, /needs a terminal/],
+    [["history", "forget"], 2, /needs one more word/],
+    [["run", "goal", "--provider", "claude-code"], 3, /no claude program/],
+    [["hub", "revoke", "laptop"], 1, /laptop/],
+    [["hub", "machines"], 0, /No machine is paired/],
+  ];
+  for (const [args, exit, words] of refusals) {
+    const { code, stdout, stderr } = await s.warrant(args, { env: { PATH: s.folder("bin") } });
+    assert.deepEqual([code, stdout, words.test(stderr)], [exit, "", true], stderr);
+  }
+  assert.deepEqual(["agent.db", "hub.db", "desktop"].filter((name) => exists(`${s.home}/${name}`)), []);
+  assert.match((await s.warrant([])).stdout, /\n {2}run /);
 });

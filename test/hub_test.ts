@@ -76,7 +76,7 @@ Deno.test("codes expire, and only so many may wait", async () => {
   assert.match((await s.warrant(["hub", "approve", offer.code])).stderr, /has expired/);
   assert.equal((await hub.apply()).status, 201);
 
-  using store = new HubStore(s.home);
+  using store = new HubStore(s.home, "hub");
   for (let other = 1; other < 200; other++) assert(await store.startPairing(APPLICANT, `address ${other}`));
   assert.equal((await hub.apply()).status, 429);
   assert.deepEqual(["::ffff:192.0.2.7", "2001:db8::1", "2001:db8:0:0:a:b:c:d", "2001:db8::5:0:0:0:1"].map(networkOf), [
@@ -225,6 +225,7 @@ Deno.test("wrong usage and a store that cannot be read are explained", async () 
     assert.match(result.stderr, message);
     assert.equal(result.code, code);
   }
+  s.file("user/.warrant/hub.db", "");
   inStore(s, "PRAGMA user_version = 2");
   assert.match((await s.warrant(["hub", "machines"])).stderr, /format 2.*Upgrade/);
   s.file("user/.warrant/hub.db", "not a database ".repeat(99));

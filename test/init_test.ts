@@ -39,6 +39,16 @@ Deno.test("it proposes what the project's files suggest", async () => {
   );
 });
 
+Deno.test("the example of `assess` works after `init`, and an approved check's id is refused as such", async () => {
+  await using p = new LedgerProject();
+  p.file("app/package.json", '{"scripts": {"test": "node --test"}}');
+  await init(p, "--yes");
+  const [, example] = /echo '(.*)' \|/.exec((await p.warrant(["help", "assess"])).stdout);
+  assert.equal((await p.piped(["assess"], example)).code, 0);
+  const { code, stderr } = await p.piped(["assess"], example.replace('"id":"parser"', '"id":"tests"'));
+  assert.deepEqual([code, /tests is one of the project's approved checks/.test(stderr)], [1, true]);
+});
+
 Deno.test("at a terminal, only a yes pins", async () => {
   await using p = new LedgerProject();
   p.file("app/Cargo.toml", "");

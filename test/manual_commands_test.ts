@@ -153,7 +153,7 @@ const EXAMPLES = {
   audit: [/"ok":true/],
   docs: [/returns the error/],
   assess: [/c1/],
-  checkpoint: [/tests/],
+  checkpoint: [/parser +passed/],
   verify: [/risk/, 1],
   close: [/igned off/],
   receipt: [/Signed/],

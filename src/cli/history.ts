@@ -6,7 +6,7 @@ import { narrate, print, printJson, table } from "../base/output.ts";
 import { oneLine } from "../base/text.ts";
 import { claimPhrase, costPhrase } from "../faces/wording.ts";
 import { askReader } from "./ask_reader.ts";
-import { type CommandLine, wholeNumber } from "./flags.ts";
+import { type CommandLine, usageError, wholeNumber } from "./flags.ts";
 import type { ListedRun } from "./reading/all_runs.ts";
 
 const DEFAULT_LIMIT = 50;
@@ -38,10 +38,12 @@ export async function listRuns(line: CommandLine, compartment: Compartment, isJs
 /** The one reading command that goes on to write, so it keeps its rights. */
 async function forget(line: CommandLine, compartment: Compartment): Promise<void> {
   line.endsAfter(2);
+  const [, id] = line.words;
+  if (id === undefined) throw usageError("usage.needsWord", { command: "history forget" });
   const { heirs, ...remnant } = await askReader(
     compartment,
     "remnant",
-    wholeNumber(line.words[1] ?? "", "ID", 0),
+    wholeNumber(id, "ID", 0),
     "keepsRights",
   );
   await (await import("./forget.ts")).forget(homePath(), [remnant]);
@@ -56,11 +58,15 @@ function listing(runs: ListedRun[]): string {
   return [heading, ...runs.flatMap((run, index) => [rows[index], ...claimsOf(run)])].join("\n");
 }
 
+/** Temporal would take 5 µs a row. */
+function localMinute(at: Date): string {
+  return new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}
+
 function toRow(run: ListedRun): string[] {
   return [
     String(run.id),
-    Temporal.Instant.from(run.startedAt).toZonedDateTimeISO(Temporal.Now.timeZoneId()).toString().slice(0, 16)
-      .replace("T", " "),
+    localMinute(new Date(run.startedAt)),
     t(`outcome.${run.outcome ?? "open"}`),
     run.provider === "script" ? run.provider : oneLine(run.model, 30),
     String(run.turns),

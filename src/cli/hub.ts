@@ -51,7 +51,7 @@ function approve(home: string, line: CommandLine, compartment: Compartment): voi
   const code = line.words.slice(1).join(" ");
   if (!code) throw usageError("usage.needsWord", { command: "hub approve" });
   compartment.settle();
-  using store = new HubStore(home);
+  using store = new HubStore(home, "owner");
   const machine = store.approve(code);
   if (line.has("json")) printJson(machine);
   else print(t("hub.approved", { ...machine, roots: machine.roots.join(", ") || "-" }));
@@ -64,7 +64,7 @@ async function machines(home: string, line: CommandLine, compartment: Compartmen
   line.endsAfter(1);
   const isRunning = !await tryToOpen(hubSocket(home));
   compartment.settle();
-  using store = new HubStore(home);
+  using store = new HubStore(home, "owner");
   const listed = store.machines().map((machine) => ({ ...machine, online: isRunning && machine.online }));
   if (line.has("json")) return printJson(listed);
   if (listed.length === 0) return narrate(t("hub.noMachines"));
@@ -80,7 +80,7 @@ function revoke(home: string, line: CommandLine, compartment: Compartment): void
   const [, machine] = line.words;
   if (!machine) throw usageError("usage.needsWord", { command: "hub revoke" });
   compartment.settle();
-  using store = new HubStore(home);
+  using store = new HubStore(home, "owner");
   const [id, ...others] = store.idsOf(machine);
   if (!id) throw failure("hub.noSuchMachine", { machine });
   if (others.length > 0) throw failure("hub.ambiguous", { machine, ids: [id, ...others].join(", ") });

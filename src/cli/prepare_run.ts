@@ -2,12 +2,14 @@
 import type { EngineJob } from "../agent/engine.ts";
 import { skillFolders } from "../agent/skills/folders.ts";
 import type { Compartment } from "../base/compartment.ts";
+import { EXIT, failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
 import { chosenTexts, t } from "../base/language.ts";
 import type { MonitoredWorker } from "../base/monitored_worker.ts";
 import { narrate } from "../base/output.ts";
 import { hostAndPort, keepLoopbackDirect } from "../base/url.ts";
 import { chooseProvider, type Wishes } from "../providers/choice.ts";
+import { isClaudeInstalled } from "./claude_installed.ts";
 import { Connections } from "./connections.ts";
 import type { CommandLine } from "./flags.ts";
 import type { NoDesktop } from "./no_desktop.ts";
@@ -63,6 +65,7 @@ export async function prepareRun(
   // In a room, taking the controls is what stops the agent.
   if (task.audience?.asks === "room") rules.asksBeforeChanges = false;
   const choice = chooseProvider(wishesFrom(line), config);
+  if (choice.name === "claude-code" && !isClaudeInstalled()) throw failure("claude.notInstalled", {}, EXIT.noProvider);
   if (choice.isGuess && choice.keySource) {
     narrate(t("provider.chosen", { provider: choice.name, source: choice.keySource }), "dim");
   }

@@ -2,8 +2,6 @@
 import type { Compartment } from "../base/compartment.ts";
 import type { Config } from "../base/config.ts";
 import { asFailure } from "../base/failure.ts";
-import { infoOf } from "../base/files.ts";
-import { variable } from "../base/home.ts";
 import { t } from "../base/language.ts";
 import type { Settle } from "../base/monitored_worker.ts";
 import { hostAndPort, keepLoopbackDirect } from "../base/url.ts";
@@ -11,6 +9,7 @@ import { settingsFor } from "../providers/choice.ts";
 import { keyVariable, type Kind, KINDS, PROVIDER_NAMES, type ProviderName } from "../providers/kinds.ts";
 import type { ProviderChoice } from "../providers/provider.ts";
 import type { Reach } from "../providers/reach.ts";
+import { isClaudeInstalled } from "./claude_installed.ts";
 import { inspect } from "./inspect.ts";
 
 export interface ProviderState extends Omit<Reach, "state"> {
@@ -66,9 +65,7 @@ function stateWithoutDialling(
   { name, key, url, remoteHost }: ProviderChoice,
   isOffline: boolean,
 ): ProviderState["state"] | undefined {
-  if (KINDS[name].type === "cli") {
-    return variable("PATH")?.split(":").some((folder) => infoOf(`${folder}/claude`)) ? "installed" : "notInstalled";
-  }
+  if (KINDS[name].type === "cli") return isClaudeInstalled() ? "installed" : "notInstalled";
   if (KINDS[name].type === "apikey" && !key) return "noKey";
   if (!url) return "noAddress";
   return isOffline && remoteHost ? "notAsked" : undefined;

@@ -7,15 +7,21 @@ import { print } from "../base/output.ts";
 import { ScreenOutput } from "../base/screen_output.ts";
 import { onStopSignal } from "../base/waiting.ts";
 import type { Size, TerminalJob } from "../faces/terminal/job.ts";
+import { COMMANDS } from "./commands.ts";
 import { openDialogue } from "./dialogue/open.ts";
 import { catchUncaught } from "./enter.ts";
-import type { CommandLine } from "./flags.ts";
+import { type CommandLine, usageError } from "./flags.ts";
 import { main as printHelp } from "./help.ts";
 import { loadTheme, themeNames } from "./themes.ts";
 
 export async function main(line: CommandLine, compartment: Compartment): Promise<void> {
   line.endsAfter(0);
-  if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) return printHelp(line);
+  if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) {
+    if (Deno.args.includes("session") || COMMANDS.session.flags.some((flag) => line.has(flag))) {
+      throw usageError("usage.needsTerminal");
+    }
+    return printHelp(line);
+  }
   // It loads while the dialogue opens.
   const face = compartment.startWorker("terminal", {});
   const screen = new ScreenOutput();

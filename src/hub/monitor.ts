@@ -28,7 +28,7 @@ export async function runHub(compartment: Compartment, settings: HubSettings): P
   const socket = hubSocket(home);
   const removeSocket = (): void => unlessMissing(() => Deno.removeSync(socket));
   removeSocket();
-  using store = new HubStore(home);
+  using store = new HubStore(home, "hub");
   store.startServing();
   const identity = settings.identity ??
     (isLoopback ? undefined : await ownIdentity(home, [host, "localhost", "127.0.0.1"]));

@@ -38,7 +38,9 @@ export function addedCriteria(known: OwnedCriterion[], given: Criterion[], origi
     const earlier = [...known, ...added].find(({ id }) => id === criterion.id);
     if (!earlier) added.push({ ...criterion, origin });
     else if (keyOf(earlier.check) !== keyOf(criterion.check)) {
-      throw failure("ledger.criterionFixed", { id: earlier.id });
+      throw failure(earlier.origin === "project" ? "ledger.criterionApproved" : "ledger.criterionFixed", {
+        id: earlier.id,
+      });
     }
   }
   refuseOver("criteria", known.filter(({ origin }) => origin === "agent").length + added.length);

@@ -1,11 +1,12 @@
 // What may be typed where, read from the table of commands and from their help.
+import type { CommandName } from "../../base/grants.ts";
 import { t } from "../../base/language.ts";
 import { TIERS } from "../../base/machine_protocol.ts";
 import { LEVELS } from "../../base/narrowing.ts";
 import { PROVIDER_NAMES } from "../../providers/kinds.ts";
 import { COMMANDS } from "../commands.ts";
 import { type FlagName, FLAGS } from "../flags.ts";
-import { LISTED } from "../help.ts";
+import { aboutFlag, LISTED } from "../help.ts";
 import { ROLES } from "../rules.ts";
 
 declare const LANGUAGES: string[];
@@ -25,7 +26,7 @@ export interface Vocabulary {
 }
 
 const CHOICES: Partial<Record<FlagName, readonly string[]>> = {
-  allow: TIERS,
+  allow: [...TIERS, "registry-agents"],
   format: ["md", "text", "json"],
   gate: ["signoff", "high-risk"],
   language: LANGUAGES,
@@ -53,12 +54,12 @@ export function vocabulary(): Vocabulary {
     for (const [, start] of t(`help.${name}.usage`).matchAll(LITERAL_START)) add("", start!.trim().split(" "));
   }
 
-  const flagsOf = (names: FlagName[]): Word[] => [
-    ...names.map((flag) => ({ text: `--${flag}`, about: t(`flag.${flag}`) })),
+  const flagsOf = (command: CommandName): Word[] => [
+    ...COMMANDS[command].flags.map((flag) => ({ text: `--${flag}`, about: aboutFlag(command, flag) })),
     { text: "--language", about: "" },
     { text: "--help", about: t("help.help") },
   ];
-  const flags = new Map<string, Word[]>(LISTED.map((name) => [name, flagsOf(COMMANDS[name].flags)]));
+  const flags = new Map<string, Word[]>(LISTED.map((name) => [name, flagsOf(name)]));
   flags.set("", [...flags.get("session")!, { text: "--version", about: t("help.version") }]);
 
   const values: Vocabulary["values"] = new Map();

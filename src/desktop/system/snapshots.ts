@@ -105,10 +105,8 @@ export class Snapshots {
   #existing(name: string): Snapshot {
     const snapshot = this.#find(name);
     if (snapshot) return snapshot;
-    throw failure("snapshot.unknown", {
-      name: oneLine(name, 80),
-      names: this.list().map((s) => s.name).join(", ") || "-",
-    });
+    const names = this.list().map((s) => s.name).join(", ");
+    throw failure(names ? "snapshot.unknown" : "snapshot.noneYet", { name: oneLine(name, 80), names });
   }
 
   #mine(isAutomatic: boolean): Snapshot[] {
