@@ -120,3 +120,17 @@ Deno.test("import takes another Warrant home's prices as they are, and nothing f
   assert.deepEqual((await s.json(["import", "other"])).copied, ["pricing.json"]);
   assert.deepEqual(JSON.parse(Deno.readTextFileSync(`${s.home}/pricing.json`)).lamp, rates);
 });
+
+Deno.test("a link that leads nowhere is not taken for no settings, nor a miscased limit for none", async () => {
+  await using s = new Scratch();
+  const run = () => s.warrant(["run", "goal", "--no-desktop", "--root", s.folder("app"), ...s.script("done")]);
+  s.folder("user/.warrant");
+  for (const name of ["config.json", "pricing.json"]) {
+    Deno.symlinkSync(`${s.dir}/unmounted/${name}`, `${s.home}/${name}`);
+    assert.match((await run()).stderr, new RegExp(`${name} is a link to .*/unmounted/${name}, which does not exist`));
+    assert(Deno.lstatSync(`${s.home}/${name}`).isSymlink);
+    Deno.removeSync(`${s.home}/${name}`);
+  }
+  s.config({ Mode: "ask" });
+  assert.match((await run()).stderr, /"Mode", which would limit nothing. Write it as "mode"/);
+});

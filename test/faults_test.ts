@@ -131,6 +131,77 @@ Deno.test("the built-in desktop is killed in mid-call: the run fails on record, 
   assert.match(model.raw[1], /may have partly run/);
 });
 
+Deno.test("a call to a frozen display ends and says why, and the desktop works again when it thaws", async () => {
+  await using s = new Scratch();
+  const desktop = await startDesktop(s);
+  const { pid } = await s.json(["desktop", "status"]);
+  const server = processTree(pid).find((child) => procText(child, "cmdline").startsWith("Xvnc"));
+  Deno.kill(server, "SIGSTOP");
+  const { result } = await desktop.request("tools/call", { name: "screenshot", arguments: {} })
+    .finally(() => Deno.kill(server, "SIGCONT"));
+  assert.deepEqual([result.isError, /display has stopped answering/.test(result.content[0].text)], [true, true]);
+  await desktop.ok("list_windows");
+});
+
+Deno.test("an answer that is no reply is quoted, and what nests without end is refused by its limit", async () => {
+  await using s = new Scratch();
+  const deep = `${'{"a":'.repeat(20_000)}1${"}".repeat(20_000)}`;
+  const event = (value) => `data: ${JSON.stringify(value)}\n\n`;
+  const { model, run } = await withModel(s, [
+    reading("look", () => ({ ...text("x"), structuredContent: JSON.parse(deep.slice(99_000, -19_800)) })),
+  ], [
+    () => new Response("<h1>Log in to the guest network</h1>", { headers: { "content-type": "text/html" } }),
+    () => model.error(429, "later", { headers: { "retry-after": new Date().toISOString() } }),
+    [call("look")],
+    () =>
+      streamed(
+        [
+          { type: "content_block_start", index: 0, content_block: { type: "tool_use", id: "c", name: "look" } },
+          { type: "content_block_delta", index: 0, delta: { type: "input_json_delta", partial_json: deep } },
+          { type: "message_delta", delta: { stop_reason: "tool_use" } },
+          { type: "message_stop" },
+        ].map(event).join(""),
+      ),
+  ]);
+  const { events, ended } = await run();
+  const [page, dated] = events.filter(({ kind }) => kind === "retry");
+  assert.deepEqual([/Log in to the guest network/.test(page.reason), dated.waitMs], [true, 0]);
+  assert.match(model.raw[3], /The result nests deeper than 100 levels/);
+  assert.match(ended.reason, /nest deeper than 100 levels/);
+  assert.deepEqual(await outcomes(s), ["failed"]);
+});
+
+Deno.test("a script's pattern that is broken stops it before its first call, and one that is slow ends it", async () => {
+  await using s = new Scratch();
+  const { server } = await withModel(s, [reading("look", () => text(`${"a".repeat(60)}!`))], []);
+  const play = (pattern) =>
+    s.warrant([
+      "run",
+      "goal",
+      ...server.flags,
+      ...s.script([call("look")], [call("look", { at: `{{find:${pattern}}}` })]),
+    ]);
+  assert.match((await play("(a")).stderr, /\(a, which is not a JavaScript regular expression/);
+  assert(!server.names.includes("look"));
+  assert.match((await play("^(a+)+$")).stderr, /took over a second/);
+  assert.deepEqual(await outcomes(s), ["failed"]);
+});
+
+Deno.test("on a full disk the doctor says to free space, and not to replace a sound store", async () => {
+  await using s = new Scratch();
+  const disk = new SmallDisk(s);
+  await (await withModel(s, [], ["done"])).run();
+  disk.fill();
+  const { stdout } = await s.warrant(["doctor", "--json", "--offline", "--sock", `${s.dir}/absent`]);
+  const [room, store] = ["disk", "store"].map((wanted) => JSON.parse(stdout).find(({ id }) => id === wanted));
+  assert.deepEqual([room.state, /Free some space/.test(room.mend), store.state, store.mend], [
+    "fail",
+    true,
+    "fail",
+    undefined,
+  ]);
+});
+
 Deno.test("on a full disk the desktop goes on, and a file that cannot be rewritten stays as it was", async () => {
   await using s = new Scratch();
   const disk = new SmallDisk(s);

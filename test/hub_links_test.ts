@@ -1,5 +1,6 @@
 // Requests through a hub, to stand-ins that the test moves one frame at a time.
 import assert from "node:assert/strict";
+import { Exchange } from "../src/hub/exchange.ts";
 import { Hub, StandIn } from "./support/hub.ts";
 import { Scratch } from "./support/scratch.ts";
 
@@ -166,4 +167,18 @@ Deno.test("a call waits a while for a machine that is offline, and no longer", a
   await late.up();
   late.push("exit", { request_id: (await late.next("run")).request_id, ...RAN });
   assert.deepEqual([(await toLate).exit_code, (await toAbsent).reason], [0, "machine_offline"]);
+});
+
+Deno.test("a request whose machine never comes back may have run, and one that was never sent has not", async () => {
+  const reasonWith = async (link) => {
+    // Every wait is over at once, and the link is gone after the first.
+    const until = (_, ms) => Promise.resolve(ms === Infinity && (peer.link = undefined));
+    const peer = { link, changed: { until }, cancel() {} };
+    const exchange = new Exchange(peer, { id: "a", event: "run", request: { argv: ["make"] }, isRepeat: false });
+    return (await exchange.follow({ signal: new AbortController().signal })).reason;
+  };
+  assert.deepEqual([await reasonWith({ canAttach: true, push() {} }), await reasonWith()], [
+    "link_lost",
+    "machine_offline",
+  ]);
 });

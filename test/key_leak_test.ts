@@ -1,5 +1,7 @@
 // A made-up key is planted, and then looked for everywhere. It has no known shape, so no mask can save it.
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { KeyFilter, printsOf } from "../src/base/key_prints.ts";
 import { steps, testAgent } from "./support/acp_agent.ts";
 import { Delegating } from "./support/delegating.ts";
 import { isAlive, processTree } from "./support/desktop.ts";
@@ -47,6 +49,75 @@ Deno.test("a key that a provider or a tool quotes is in no output, store, export
       assert.deepEqual([filesHolding(s.dir, start), model.refusals], [allowed, []]);
     });
   }
+});
+
+Deno.test("keys that the run does not use are hidden too, and a setting that is no secret is not", async () => {
+  await using s = new Scratch();
+  const others = ["environment", "config", "file", "server", "header"].map((from) => `${from}-made-up-9876543210`);
+  const folder = "/srv/a/folder/with/a/long/name";
+  Object.assign(s.env, { OPENAI_API_KEY: others[0], OPENROUTER_API_KEY_FILE: s.file("key", others[2]) });
+  s.config({
+    providers: { openai: { key: others[1] } },
+    mcpServers: {
+      a: {
+        disabled: true,
+        env: { GITHUB_TOKEN: others[3], KEY_FOLDER: folder, GREETING: "a greeting of many characters" },
+      },
+      b: { disabled: true, headers: { Authorization: `Bearer ${others[4]}` } },
+    },
+  });
+  const said = [...others, folder, "a greeting of many characters"].join(" ");
+  const { model, flags } = await withModel(s, [reading("look", () => text(said))], [[call("look")], "done"]);
+  const { stderr } = await s.warrant(["run", "goal", ...flags, "--provider", "anthropic"]);
+  assert(model.raw[1].includes(`${"[redacted] ".repeat(5)}${folder} a greeting`), model.raw[1].slice(-500));
+  assert.deepEqual([stderr.includes("9876543210"), filesHolding(s.dir, "9876543210").sort()], [false, ["key", CONFIG]]);
+});
+
+Deno.test("a key is hidden in a name too, and when it arrives in pieces", async () => {
+  await using s = new Scratch();
+  const event = (value) => `event: ${value.type}\ndata: ${JSON.stringify(value)}\n\n`;
+  const letters = [...`It is ${KEY}, or made`].map((text) => ({ type: "text_delta", text }));
+  const { flags } = await withModel(s, [], [() =>
+    streamed(
+      [
+        { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
+        ...letters.map((delta) => ({ type: "content_block_delta", index: 0, delta })),
+        { type: "message_delta", delta: { stop_reason: "end_turn" } },
+        { type: "message_stop" },
+      ].map(event).join(""),
+    )]);
+  await s.warrant(["memory", "add", `my key is ${KEY}`]);
+  const { stdout } = await s.warrant(["run", "goal", "--json", ...flags]);
+  const pieces = stdout.trim().split("\n").map((line) => JSON.parse(line)).filter(({ kind }) => kind === "text");
+  assert.equal(pieces.map(({ text }) => text).join(""), "It is [redacted], or made");
+  assert.deepEqual(filesHolding(s.home, KEY).filter((name) => !name.startsWith("memory/")), []);
+});
+
+Deno.test("however a text is cut, the filter shows what it would of the whole", () => {
+  const keys = [KEY, "mademademademademade1", `${KEY}-and-more`.replace("made", "also")];
+  const filter = new KeyFilter(printsOf(keys));
+  const part = fc.constantFrom(...keys, "made", "m", " ", KEY.slice(0, -1), "9");
+  fc.assert(
+    fc.property(fc.array(part), fc.integer({ min: 1, max: 30 }), (parts, size) => {
+      const whole = parts.join("");
+      let [shown, held] = ["", ""];
+      for (let at = 0; at < whole.length; at += size) {
+        const [ready, rest] = filter.split(held + whole.slice(at, at + size));
+        [shown, held] = [shown + ready, rest];
+      }
+      assert.equal(shown + held, keys.reduce((text, key) => text.replaceAll(key, "[redacted]"), whole));
+    }),
+    { seed: 1 },
+  );
+});
+
+Deno.test("a key that is put where its file's path belongs is not quoted", async () => {
+  await using s = new Scratch();
+  const { stdout, stderr } = await s.warrant(["run", "goal"], { env: { ANTHROPIC_API_KEY_FILE: KEY } });
+  assert.deepEqual([/ANTHROPIC_API_KEY_FILE names no file/.test(stderr), (stdout + stderr).includes(KEY)], [
+    true,
+    false,
+  ]);
 });
 
 /** What each process below `pid` was started with. */

@@ -130,3 +130,13 @@ Deno.test("skills install prints and runs npx, with no shell and no key, but wit
   ]);
   assert.equal((await s.warrant(["skills", "install", "failing"])).code, 1);
 });
+
+Deno.test("a comment after a quoted or folded description is no part of it", async () => {
+  await using s = new Scratch();
+  const written = { a: '"real text" # note', b: "'real text'  # it's a note", c: "> # folded\n  real text" };
+  for (const [name, description] of Object.entries(written)) {
+    s.file(`user/.warrant/skills/${name}/SKILL.md`, `---\nname: ${name}\ndescription: ${description}\n---\nBody\n`);
+  }
+  const listed = (await s.json(["skills"])).skills.filter(({ name }) => name in written);
+  assert.deepEqual(listed.map(({ description }) => description), Array(3).fill("real text"));
+});

@@ -71,7 +71,7 @@ export class Calls {
     const recorded = agent.record({ kind: "call", ...label, arguments: args, ...changes && { changes } });
     const outcome = refusal ?? await this.#carryOut(agent, planned, recorded);
     const ms = Math.round(performance.now() - started);
-    const shown = label.by === "model" ? await shownToModel(agent.run.withoutKey(outcome), this.profile) : undefined;
+    const shown = label.by === "model" ? await shownToModel(agent.run.keys.data(outcome), this.profile) : undefined;
     agent.record({ kind: "result", ...label, ...outcome, shown, ms });
     return outcome;
   }

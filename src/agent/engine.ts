@@ -1,6 +1,7 @@
 // The engine's Worker: opens the provider and the servers that it was granted, and works one goal.
 import { checkSameSettings, type DesktopSettings, sharesFolders } from "../base/desktop_protocol.ts";
 import { Failure, failure } from "../base/failure.ts";
+import { KeyFilter, type KeyPrint } from "../base/key_prints.ts";
 import { t } from "../base/language.ts";
 import { useLightTimers } from "../base/light_timers.ts";
 import { onAbort } from "../base/waiting.ts";
@@ -19,6 +20,7 @@ import { type Ceilings, Run } from "./run.ts";
 export interface EngineJob extends Orders {
   goal: string;
   choice: ProviderChoice;
+  keyPrints: KeyPrint[];
   /** Empty when the run has no desktop. */
   socket: string;
   machines: MachineSockets;
@@ -39,7 +41,7 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     { record: (event) => monitor.ask("record", event), show: (event) => monitor.tell("show", event) },
     job.ceilings,
     job.prices,
-    job.choice.key,
+    new KeyFilter(job.keyPrints),
   );
   using _stop = onAbort(monitor.stopped, () => run.stop("interrupted", t("run.stoppedByUser")));
 
@@ -74,7 +76,7 @@ serveJob(async (job: EngineJob, monitor: Monitor): Promise<Ending> => {
     const builtIn = job.settings.offline ? "run.localAndOffline" : "run.localAndProxied";
     run.notice(t(session.settings ? builtIn : "run.localAndOnline"));
   }
-  return run.withoutKey(await crew.work(goal));
+  return run.keys.data(await crew.work(goal));
 });
 
 async function openProvider({ choice, settings, ceilings, prices }: EngineJob, monitor: Monitor): Promise<Provider> {

@@ -1,6 +1,7 @@
 // The loop: ask the model, do what it asks, and go on until it answers or something stops the run.
-import { asFailure } from "../base/failure.ts";
+import { asFailure, failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
+import { DEEPEST, nestsTooDeep } from "../base/shape.ts";
 import { Blind, Overflow } from "../providers/http.ts";
 import type { Observer, Provider, Reply } from "../providers/provider.ts";
 import type { Calls } from "./calls.ts";
@@ -85,7 +86,12 @@ async function askModel(agent: Agent, provider: Provider): Promise<Reply> {
     run.keepCostCeiling();
     agent.record({ kind: "request", request: run.nextRequest(), ...conversation.lengths });
     try {
-      return await provider.reply(conversation, observerFor(agent));
+      const observer = observerFor(agent);
+      const reply = await provider.reply(conversation, observer);
+      observer.onWhole();
+      if (!reply.calls.some((call) => nestsTooDeep(call.arguments))) return reply;
+      observer.onLost(reply.usage);
+      throw failure("run.tooDeep", { limit: DEEPEST });
     } catch (error) {
       if (error instanceof Blind && conversation.imageSizes.length > 0) goWithoutImages(agent, provider);
       else if (!(error instanceof Overflow) || !shrink(agent, tries)) throw error;
@@ -101,16 +107,27 @@ function goWithoutImages(agent: Agent, { profile }: Provider): void {
   agent.run.notice(t("run.blind", { provider: profile.provider }));
 }
 
-function observerFor(agent: Agent): Observer {
+function observerFor(agent: Agent): Observer & { onWhole(): void } {
   const { run } = agent;
+  const say = (text: string): void => void (text && run.show({ kind: "text", agent: agent.number, text }));
+  /** A key may come in several pieces. */
+  let held = "";
   return {
     signal: run.signal,
-    onText: (text) => run.show({ kind: "text", agent: agent.number, text }),
+    onText(piece): void {
+      const [ready, rest] = run.keys.split(held + piece);
+      held = rest;
+      say(ready);
+    },
+    onWhole: () => say(held),
     onWaiting: (seconds) => run.notice(t("run.waitingForModel", { seconds })),
     onRetry(retry): void {
       run.keepCostCeiling();
       agent.record({ kind: "retry", ...retry });
     },
-    onLost: (usage) => agent.record({ kind: "lost", usage }),
+    onLost(usage): void {
+      held = "";
+      agent.record({ kind: "lost", usage });
+    },
   };
 }

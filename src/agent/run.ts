@@ -1,15 +1,12 @@
 import { asFailure } from "../base/failure.ts";
+import type { KeyFilter } from "../base/key_prints.ts";
 import { t } from "../base/language.ts";
-import { Secret } from "../base/secret.ts";
 import { Turnstile } from "../base/waiting.ts";
 import type { PriceTable } from "../providers/prices.ts";
 import { Bill } from "./bill.ts";
 import { type Conversation, Conversations } from "./conversation.ts";
 import type { Ending, EngineEvent, LiveEvent, RunEvent } from "./events.ts";
 import { Changes } from "./proof/changes.ts";
-
-/** A shorter one is a placeholder that a local server was given, and may be a common word. */
-const SHORTEST_KEY = 20;
 
 /** Where a run's events go. */
 export interface Outlet {
@@ -34,20 +31,19 @@ export class Run {
   /** Aborts when the run is stopped. */
   readonly signal: AbortSignal = this.#stop.signal;
   readonly #bill: Bill;
-  readonly #key?: Secret;
   readonly #counts = { turns: 0, requests: 0, agents: 0 };
   stoppedAs?: Ending;
 
-  constructor(private readonly outlet: Outlet, private readonly ceilings: Ceilings, prices: PriceTable, key = "") {
-    if (key.length >= SHORTEST_KEY) this.#key = new Secret(key);
+  constructor(
+    private readonly outlet: Outlet,
+    private readonly ceilings: Ceilings,
+    prices: PriceTable,
+    /** A file or a page may hold one of the owner's keys, which is not for the record, the screen or the model. */
+    readonly keys: KeyFilter,
+  ) {
     this.#bill = new Bill(prices);
     const { seconds } = ceilings;
     if (seconds) setTimeout(() => this.stop("failed", t("run.maxTime", { seconds })), seconds * 1000);
-  }
-
-  /** A file or a page may hold the provider's key, which is not for the record, the screen or the model. */
-  withoutKey<Data>(data: Data): Data {
-    return this.#key?.scrubData(data) ?? data;
   }
 
   /** Takes in an event that is on record already, such as an earlier run's. */
@@ -58,7 +54,7 @@ export class Run {
 
   /** Takes effect at once. Await it before making a change: false means that there is no record, so no action. */
   record(given: EngineEvent): Promise<boolean> {
-    const event = this.withoutKey(given);
+    const event = this.keys.data(given);
     this.recall(event);
     this.#bill.add(event, "");
     return this.outlet.record(event).then(() => true, (error) => {
@@ -95,7 +91,7 @@ export class Run {
   }
 
   show(event: LiveEvent): void {
-    this.outlet.show(this.withoutKey(event));
+    this.outlet.show(this.keys.data(event));
   }
 
   notice(text: string): void {

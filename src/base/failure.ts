@@ -25,6 +25,10 @@ export function reasonOf(error: unknown): string {
   if (error.cause instanceof Error) return reasonOf(error.cause);
   // All that SQLite says when it has no room for its shared memory, which it needs even to read.
   if (error.message === "disk I/O error") return "disk I/O error, as when the disk is full";
+  if (/^unable to open database file/.test(error.message)) {
+    return "it cannot be opened, as when its disk is read-only or has no room for another file";
+  }
+  if (error.message === "database is locked") return "another program has kept it locked";
   if (error.message === "attempt to write a readonly database") {
     return "it or its folder is read-only, and SQLite must write there even to read";
   }

@@ -7,6 +7,15 @@ export function infoOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
+/** Also true of a link that leads nowhere, which its owner meant something by: it is not for us to replace. */
+export function isTaken(path: string): boolean {
+  try {
+    return Boolean(Deno.lstatSync(path));
+  } catch {
+    return false;
+  }
+}
+
 /** A folder's names, sorted. Empty when there is no such folder. */
 export function allNamesIn(folder: string): string[] {
   return infoOf(folder)?.isDirectory ? [...Deno.readDirSync(folder)].map(({ name }) => name).sort() : [];

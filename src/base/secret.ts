@@ -17,14 +17,6 @@ export class Secret {
     return text.replaceAll(this.#value, REDACTED);
   }
 
-  /** JSON data with none of it in any text. The same data when it held none. */
-  scrubData<Data>(data: Data): Data {
-    const holds = (part: unknown): boolean =>
-      typeof part === "string" ? part.includes(this.#value) : part instanceof Object && Object.values(part).some(holds);
-    if (!holds(data)) return data;
-    return JSON.parse(JSON.stringify(data, (_, part) => typeof part === "string" ? this.scrub(part) : part));
-  }
-
   toString(): string {
     return REDACTED;
   }

@@ -22,3 +22,10 @@ export function jsonOrUndefined(text: string): unknown {
     return undefined;
   }
 }
+
+/** Far above real use, and far below what would overflow the stack of whatever walks a value. */
+export const DEEPEST = 100;
+
+export function nestsTooDeep(value: unknown, room = DEEPEST): boolean {
+  return value instanceof Object && (room === 0 || Object.values(value).some((inner) => nestsTooDeep(inner, room - 1)));
+}

@@ -3,11 +3,8 @@ import type * as z from "zod/mini";
 import { failure } from "./failure.ts";
 import { inOurFormat } from "./format.ts";
 import { t } from "./language.ts";
-import { parseShape } from "./shape.ts";
+import { DEEPEST, parseShape } from "./shape.ts";
 import { readUserFile } from "./user_file.ts";
-
-/** Whatever walks a value does so by recursion. */
-const DEEPEST = 100;
 
 /** Reads JSON as people type it, comments and trailing commas included. No error quotes the file: it may hold a key. */
 export function readUserJson<T>(

@@ -9,6 +9,7 @@ import { Connections } from "./connections.ts";
 import { attempt, type Check, check, failedCheck } from "./doctor/check.ts";
 import {
   checkConfig,
+  checkDisk,
   checkHome,
   checkPrices,
   checkProviders,
@@ -31,13 +32,20 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const home = homePath();
   const checks: Check[] = [];
   const report = (...found: Check[]): void => {
-    checks.push(...found);
-    if (!line.has("json")) found.forEach(printCheck);
+    for (const one of found) {
+      // What fails for want of a disk is sound, and advice on damage would cost the owner a good store.
+      if (["config", "store"].includes(one.id) && checks.some(({ id, state }) => id === "disk" && state === "fail")) {
+        one.mend = undefined;
+      }
+      checks.push(one);
+      if (!line.has("json")) printCheck(one);
+    }
   };
 
   // What waits for a Worker or a program goes on together, the slowest first.
   const store = checkStore(compartment);
-  report(await checkHome(home));
+  const disk = await checkDisk(home);
+  report(await checkHome(home), disk);
   const opened = await openConfig(home).catch(asFailure);
   const config = opened instanceof Failure ? {} : opened;
   report(opened instanceof Failure ? failedCheck("config", opened) : checkConfig(config));

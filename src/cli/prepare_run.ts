@@ -4,6 +4,7 @@ import { skillFolders } from "../agent/skills/folders.ts";
 import type { Compartment } from "../base/compartment.ts";
 import { EXIT, failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
+import { printsOf } from "../base/key_prints.ts";
 import { chosenTexts, t } from "../base/language.ts";
 import type { MonitoredWorker } from "../base/monitored_worker.ts";
 import { narrate } from "../base/output.ts";
@@ -12,6 +13,7 @@ import { chooseProvider, type Wishes } from "../providers/choice.ts";
 import { isClaudeInstalled } from "./claude_installed.ts";
 import { Connections } from "./connections.ts";
 import type { CommandLine } from "./flags.ts";
+import { heldKeys } from "./held_keys.ts";
 import type { NoDesktop } from "./no_desktop.ts";
 import { type LastingFlags, lastingFlags } from "./resume.ts";
 import { rulesFrom } from "./rules.ts";
@@ -94,6 +96,7 @@ export async function prepareRun(
     ...{ engine, home, compartment, connections, noDesktop, flags },
     job: {
       ...{ ...task, ...terms, choice, socket, servers, settings, role, rules, guarded },
+      keyPrints: printsOf([choice.key ?? "", ...heldKeys(config)]),
       machines: { local: noDesktop?.socket, hub: connections.hub },
       skillFolders: folders,
       language: chosenTexts()?.["language.inEnglish"],

@@ -15,6 +15,8 @@ export function rulesFrom(line: CommandLine, config: Config): { role: Role; rule
   const misplaced = Object.keys(config).find((key) =>
     /^(deny|ask|allow|policy|roles?|rule|permissions?|limits?)$/i.test(key)
   );
+  const miscased = Object.keys(config).find((key) => /^(mode|rules|desktop)$/i.test(key) && key !== key.toLowerCase());
+  if (miscased) throw failure("config.miscasedLimit", { key: miscased, meant: miscased.toLowerCase() });
   if (misplaced) throw failure("config.misplacedLimit", { key: misplaced });
   if (new Set(line.all("role")).size > 1) throw usageError("usage.twoRoles");
   const role = line.oneOf("role", ROLES) ?? DEFAULT_ROLE;

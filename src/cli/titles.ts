@@ -1,7 +1,7 @@
 // titles.json: what people have named their conversations, each under its first run.
 import * as z from "zod/mini";
 import { holdLock, replaceFile } from "../base/durable.ts";
-import { infoOf } from "../base/files.ts";
+import { isTaken } from "../base/files.ts";
 import { versionedJson } from "../base/format.ts";
 import { readStoredJson } from "../base/user_json.ts";
 
@@ -13,7 +13,7 @@ export type Titles = Record<number, string | undefined>;
 const titlesPath = (home: string): string => `${home}/titles.json`;
 
 export function readTitles(home: string): Titles {
-  return infoOf(titlesPath(home)) ? readStoredJson(titlesPath(home), TitleFile, MAX_BYTES).titles : {};
+  return isTaken(titlesPath(home)) ? readStoredJson(titlesPath(home), TitleFile, MAX_BYTES).titles : {};
 }
 
 /** An undefined title is removed. */
@@ -24,5 +24,5 @@ export async function changeTitles(home: string, changes: Titles): Promise<void>
 }
 
 export async function dropTitles(home: string, runs: number[]): Promise<void> {
-  if (infoOf(titlesPath(home))) await changeTitles(home, Object.fromEntries(runs.map((run) => [run, undefined])));
+  if (isTaken(titlesPath(home))) await changeTitles(home, Object.fromEntries(runs.map((run) => [run, undefined])));
 }

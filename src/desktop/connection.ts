@@ -20,6 +20,7 @@ const SERVER_INFO = { name: "warrant-desktop", version: VERSION };
 const MAX_LINE = 16 << 20;
 const MAX_PATTERNS = 1000;
 const PROGRESS_MS = 2000;
+const FROZEN_MS = 7000;
 
 const Label = z.string().optional().catch(undefined);
 const Greeting = z.object({ clientInfo: z.object({ name: Label, version: Label }) });
@@ -120,7 +121,8 @@ export class Connection {
     const notes: { admitted?: Admitted } = {};
     using _cancel = onAbort(cancel.signal, () => {
       this.#letGo();
-      if (!notes.admitted?.tool.answersCancel) outcome.resolve(new ToolError("Cancelled.", "cancelled"));
+      if (cancel.signal.reason instanceof ToolError) outcome.resolve(cancel.signal.reason);
+      else if (!notes.admitted?.tool.answersCancel) outcome.resolve(new ToolError("Cancelled.", "cancelled"));
     });
     this.#perform(request, cancel, notes).then(outcome.resolve, outcome.resolve);
     const answer = await outcome.promise;
@@ -151,6 +153,7 @@ export class Connection {
     const { signal } = cancel;
     const admitted = notes.admitted = await admit(request.name, request.arguments ?? {}, this.#narrowing, room, signal);
     using _taken = admitted.yieldsToPeople ? onAbort(room.untilTaken, () => cancel.abort()) : undefined;
+    using _watch = this.#watchDisplay(Number(admitted.args.timeout_ms ?? 0), cancel);
     using progress = this.#reportProgress(request._meta.progressToken, signal);
     const call: Call = {
       ...this.shared,
@@ -172,6 +175,17 @@ export class Connection {
   #letGo(): void {
     if (this.#mayHoldButton) void this.shared.desktop.mouse.releaseAll();
     this.#mayHoldButton = false;
+  }
+
+  /** Progress would keep a client waiting for ever on a frozen X server. A call still gets the time that it asked for. */
+  #watchDisplay(askedMs: number, cancel: AbortController): Disposable {
+    const started = performance.now();
+    const timer = setInterval(() => {
+      if (this.shared.desktop.display.silence() < FROZEN_MS || performance.now() - started < askedMs) return;
+      const mend = "If that lasts, the desktop's owner must run `warrant desktop stop`.";
+      cancel.abort(new ToolError(`The display has stopped answering. ${mend}`, "timeout"));
+    }, PROGRESS_MS);
+    return { [Symbol.dispose]: () => clearInterval(timer) };
   }
 
   #reportProgress(progressToken: unknown, signal: AbortSignal): Disposable & Pick<Call, "onOutput"> {

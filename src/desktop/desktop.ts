@@ -30,6 +30,7 @@ const WINDOW_MANAGER = `XCOMPOSEFILE=/dev/null exec openbox --sm-disable \
 export interface Desktop {
   settings: DesktopSettings;
   programs: Programs;
+  display: Display;
   screen: Screen;
   windows: Windows;
   mouse: Mouse;
@@ -77,7 +78,7 @@ export async function openDesktop(programs: Programs, sockets: Sockets, settings
     accessibility: new Accessibility(programs, sockets, windows, bus),
     browser: new Browser(programs, windows),
   };
-  const desktop = { settings, programs, screen, windows, ...parts, failed };
+  const desktop = { settings, programs, display, screen, windows, ...parts, failed };
   parts.accessibility.start();
   startLauncher(desktop);
   return desktop;

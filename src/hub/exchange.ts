@@ -94,7 +94,9 @@ export class Exchange {
       await peer.changed.until(() => peer.link || peer.isRevoked, this.#wasSent ? RETURN_MS : ARRIVAL_MS, over);
       const { link } = peer;
       if (over.aborted) return;
-      if (!link) return this.#giveUp(peer.isRevoked ? "machine_revoked" : "machine_offline");
+      if (!link) {
+        return this.#giveUp(peer.isRevoked ? "machine_revoked" : this.#wasSent ? "link_lost" : "machine_offline");
+      }
       const message = this.#wasSent ? this.#resumption(link) : { event, request };
       if (!message) return this.#giveUp("link_lost");
       this.#wasSent = true;

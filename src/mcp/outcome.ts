@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { KEYS } from "../base/desktop_protocol.ts";
-import { isRecord, jsonOrUndefined } from "../base/shape.ts";
+import { DEEPEST, isRecord, jsonOrUndefined, nestsTooDeep } from "../base/shape.ts";
 
 export type Content = { type: "text"; text: string } | { type: "image"; mimeType: string; data: string };
 
@@ -38,6 +38,7 @@ export const CallResult = z.object({
 });
 
 export function toOutcome(result: z.infer<typeof CallResult>): Outcome {
+  if (nestsTooDeep(result)) return textOutcome(`The result nests deeper than ${DEEPEST} levels.`, "tool_error");
   const content = (result.content ?? []).map(toContent);
   const structured = result.structuredContent;
   // A server should repeat structured content as text, and not all do.

@@ -101,9 +101,11 @@ async function attemptOnce(request: Exchange, observer: Observer): Promise<Reply
 
   const reader = request.newReader();
   const stream = response.body?.getReader();
+  let firstChunk: Uint8Array | undefined;
   try {
     for (let received = 0, chunk; (chunk = (await stream?.read())?.value);) {
       watch.heard();
+      firstChunk ??= chunk;
       if ((received += chunk.length) > MAX_REPLY_BYTES) {
         throw failure("provider.replyTooLarge", { limit: MAX_REPLY_BYTES });
       }
@@ -114,7 +116,11 @@ async function attemptOnce(request: Exchange, observer: Observer): Promise<Reply
     }
     const reply = reader.end?.();
     if (reply) return reply;
-    throw new Transient(t("provider.cutShort"));
+    // A proxy's login page, or an error sent as a success.
+    const isStream = !firstChunk || /event-stream|ndjson/.test(response.headers.get("content-type") ?? "");
+    throw new Transient(
+      isStream ? t("provider.cutShort") : t("provider.noStream", { start: new TextDecoder().decode(firstChunk) }),
+    );
   } catch (error) {
     abort.abort(error);
     observer.onLost(reader.usageSoFar);
@@ -152,7 +158,8 @@ async function refusalOf(request: Exchange, response: Response): Promise<Error> 
 function askedWait(headers: Headers): number | undefined {
   const after = headers.get("retry-after") ?? "";
   const milliseconds = parseFloat(headers.get("retry-after-ms") ?? "");
-  const wait = [milliseconds, parseFloat(after) * 1000, Date.parse(after) - Date.now()].find(Number.isFinite);
+  const seconds = /^\d{4}-/.test(after) ? NaN : parseFloat(after);
+  const wait = [milliseconds, seconds * 1000, Date.parse(after) - Date.now()].find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);
 }
 

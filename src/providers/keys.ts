@@ -1,5 +1,6 @@
 import type { Config } from "../base/config.ts";
 import { failure } from "../base/failure.ts";
+import { infoOf } from "../base/files.ts";
 import { absolute, variable } from "../base/home.ts";
 import { Secret } from "../base/secret.ts";
 import { readUserFile } from "../base/user_file.ts";
@@ -24,6 +25,10 @@ export function findKey(provider: ProviderName, config: Config, otherVariable?: 
   const name = keyVariable(provider);
   const file = variable(`${name}_FILE`);
   if (file) {
+    // What neither is a file nor looks like a path may be the key itself, so it is not quoted.
+    if (!/^[/.~]/.test(file) && !infoOf(absolute(file))) {
+      throw failure("provider.noKeyFile", { source: `${name}_FILE`, name });
+    }
     const key = readKeyFiles.getOrInsertComputed(file, () => readKeyFile(absolute(file), `${name}_FILE`));
     return { key, source: `${name}_FILE` };
   }

@@ -120,7 +120,7 @@ function toWireMessages(message: Message, place: number, history: Message[]): Wi
   return images.length === 0 ? [result] : [result, { role: "user", content: IMAGES_FOLLOW, images }];
 }
 
-class OllamaReader implements ReplyReader {
+export class OllamaReader implements ReplyReader {
   readonly #lines = new LineSplitter(Infinity);
   readonly #calls: ToolCall[] = [];
   #text = "";

@@ -121,7 +121,7 @@ function toItems(message: Message, detail: "original" | "high"): Item[] {
   ];
 }
 
-class ResponsesReader extends EventReader {
+export class ResponsesReader extends EventReader {
   readonly #items: z.infer<typeof OutputItem>[] = [];
 
   constructor(onText: (text: string) => void, private readonly wireOwner: string) {

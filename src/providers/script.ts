@@ -1,5 +1,6 @@
 // Fixed turns from a file, in place of a model.
 import * as z from "zod/mini";
+import { withPattern } from "../base/bounded_pattern.ts";
 import { failure } from "../base/failure.ts";
 import { t } from "../base/language.ts";
 import { isRecord } from "../base/shape.ts";
@@ -27,24 +28,36 @@ export function requestBody({ system, tools, messages }: Request): object {
 /** What a pattern's first group, or else the whole of it, matches in the newest result where it matches. */
 function found(pattern: string, messages: Message[]): string {
   for (const message of messages.toReversed()) {
-    const match = message.role === "tool" && new RegExp(pattern, "m").exec(outputOf(message.content));
+    const match = message.role === "tool" && withPattern(pattern, "m", (made) => made.exec(outputOf(message.content)));
+    if (typeof match === "string") throw failure(`script.${match}`, { pattern });
     if (match) return match[1] ?? match[0];
   }
   throw failure("script.notFound", { pattern });
 }
 
-function withFinds(value: unknown, messages: Message[]): unknown {
-  if (Array.isArray(value)) return value.map((item) => withFinds(item, messages));
+function checked(pattern: string): string {
+  try {
+    return new RegExp(pattern, "m").source;
+  } catch {
+    throw failure("script.badPattern", { pattern });
+  }
+}
+
+function withFinds(value: unknown, find: (pattern: string) => string): unknown {
+  if (Array.isArray(value)) return value.map((item) => withFinds(item, find));
   if (isRecord(value)) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withFinds(item, messages)]));
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withFinds(item, find)]));
   }
   if (typeof value !== "string") return value;
-  const text = value.replace(FIND, (_, _kind, pattern) => found(pattern, messages));
+  const text = value.replace(FIND, (_, _kind, pattern) => find(pattern));
   return value.startsWith("{{number:") && /^-?\d+(\.\d+)?$/.test(text) ? Number(text) : text;
 }
 
 export function open({ name, model, context }: ProviderChoice): Provider {
-  const turns = readUserJson(model!, Script, MAX_BYTES).values();
+  const script = readUserJson(model!, Script, MAX_BYTES);
+  // A broken pattern is refused before any turn has changed something.
+  withFinds(script.map(({ calls }) => calls), checked);
+  const turns = script.values();
   return {
     profile: { provider: name, model: model!, hasVision: true, window: context },
     isFree: true,
@@ -62,7 +75,7 @@ export function open({ name, model, context }: ProviderChoice): Provider {
           id: `script_${messages.length}_${index}`,
           name,
           arguments: {
-            ...withFinds(given, messages) as object,
+            ...withFinds(given, (pattern) => found(pattern, messages)) as object,
             ...name === "finish" && typeof given.answer === "string" && { answer: filled(given.answer) },
           },
         })),

@@ -6,7 +6,7 @@ import { Objects } from "./objects.ts";
 import { Seal } from "./seal.ts";
 import { keyPath, SigningKey } from "./signing_key.ts";
 import { commitStatement, databasePath, openDatabase, type RunRow, sealPath, type Store } from "./store.ts";
-import type { TrailEvent } from "./store.ts";
+import { type TrailEvent, unreadable } from "./store.ts";
 
 const PAGE_ROWS = 200;
 const PAGE_EVENTS = 100;
@@ -67,6 +67,14 @@ export class TrailReader<Summary> implements Disposable {
 
   /** Undefined when nothing was ever recorded. */
   static async open<Summary>(store: Store<Summary>): Promise<TrailReader<Summary> | undefined> {
+    try {
+      return await TrailReader.#open(store);
+    } catch (error) {
+      throw unreadable(store, error);
+    }
+  }
+
+  static async #open<Summary>(store: Store<Summary>): Promise<TrailReader<Summary> | undefined> {
     const file = unlessMissing(() => Deno.openSync(sealPath(store)));
     await file?.lock(false); // A writer holds this while it creates the store.
     const database = openIfPresent(databasePath(store));

@@ -27,6 +27,11 @@ import { matchesGlob } from "../../src/ledger/risk/paths.ts";
 import { normalisedCommand } from "../../src/ledger/risk/spelling.ts";
 import { pathsInIndex } from "../../src/ledger/worktree/git_index.ts";
 import { matches, patternOf, rulesIn } from "../../src/ledger/worktree/patterns.ts";
+import { AnthropicReader } from "../../src/providers/anthropic_stream.ts";
+import { ChatReader } from "../../src/providers/chat_stream.ts";
+import { Transient } from "../../src/providers/http.ts";
+import { OllamaReader } from "../../src/providers/ollama.ts";
+import { ResponsesReader } from "../../src/providers/responses.ts";
 
 const bytesOf = (text) => {
   const bytes = new Uint8Array(text.length);
@@ -46,8 +51,49 @@ const lockfile = (format, sample, pieces) => ({
   pieces: ["\n", " ", "a", "@", "/", ...pieces],
 });
 
+const ignore = () => {};
+const asEvent = (value) => `data: ${typeof value === "string" ? value : JSON.stringify(value)}\n\n`;
+const replyStream = (open, events, frame = asEvent) => ({
+  read(text) {
+    const reader = open();
+    const reply = reader.push(new TextEncoder().encode(text)) ?? reader.end();
+    return reply && `${reply.text} ${JSON.stringify(reply.calls.map((call) => [call.name, call.arguments]))}`;
+  },
+  sample: events.map(frame).join(""),
+  gives: 'hi [["look",{"a":1}]]',
+  pieces: [...JSON_PIECES, "null", "data: ", "\n\n", ...events.map(frame)],
+  refusesWith: { [Symbol.hasInstance]: (error) => error instanceof Transient || error instanceof Failure },
+});
+
 /** `read` gives `gives` for `sample`. For any other text, it may throw only what it `refusesWith`. */
 export const PARSERS = {
+  "Anthropic's stream": replyStream(() => new AnthropicReader(ignore), [
+    { type: "message_start", message: { usage: { input_tokens: 1, output_tokens: 1 } } },
+    { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
+    { type: "content_block_delta", index: 0, delta: { type: "text_delta", text: "hi" } },
+    { type: "content_block_start", index: 1, content_block: { type: "tool_use", id: "c", name: "look" } },
+    { type: "content_block_delta", index: 1, delta: { type: "input_json_delta", partial_json: '{"a":1}' } },
+    { type: "message_delta", delta: { stop_reason: "tool_use" } },
+    { type: "message_stop" },
+  ]),
+  "a chat stream": replyStream(() => new ChatReader(ignore, "openrouter", "openrouter"), [
+    { choices: [{ delta: { content: "hi" } }] },
+    { choices: [{ delta: { tool_calls: [{ index: 0, id: "c", function: { name: "look", arguments: '{"a":1}' } }] } }] },
+    { choices: [{ finish_reason: "tool_calls" }], usage: { prompt_tokens: 1, completion_tokens: 1 } },
+    "[DONE]",
+  ]),
+  "OpenAI's stream": replyStream(() => new ResponsesReader(ignore, "openai"), [
+    { type: "response.output_item.done", item: { type: "message", content: [{ type: "output_text", text: "hi" }] } },
+    {
+      type: "response.output_item.done",
+      item: { type: "function_call", call_id: "c", name: "look", arguments: '{"a":1}' },
+    },
+    { type: "response.completed", response: { usage: { input_tokens: 1, output_tokens: 1 } } },
+  ]),
+  "Ollama's stream": replyStream(() => new OllamaReader(ignore, ignore), [
+    { message: { content: "hi", tool_calls: [{ function: { name: "look", arguments: { a: 1 } } }] }, done: false },
+    { done: true, eval_count: 1 },
+  ], (line) => `${JSON.stringify(line)}\n`),
   "shell text": {
     read: (text) => readShellText(text).pieces.length,
     sample: `A=1 cat <<E "$(ls \`pwd\`)" 'x' >out && (cd \${B:-c}; rm $'\\x41' *) # no\nbody $C\nE\n`,

@@ -1,9 +1,9 @@
 // Whether an observation meets a check's conditions.
+import { withPattern } from "../../base/bounded_pattern.ts";
 import { REDACTED } from "../../base/secret.ts";
 import type { Check, Finding, Problem } from "./check.ts";
 import type { Observation } from "./observation.ts";
 
-const PATTERN_MS = 1000;
 const EXCERPT = { before: 80, length: 400 };
 
 /** Why the conditions could prove nothing, whatever was observed. */
@@ -11,7 +11,7 @@ export function flawIn({ contains, absent, matches }: Check): Problem | undefine
   const given = [contains, absent, matches].filter((condition) => condition !== undefined);
   if (given.length === 0 || given.some((condition) => !condition.trim())) return "noCondition";
   if (matches === undefined) return undefined;
-  const matchesNothing = withPattern(matches, (pattern) => pattern.test(""));
+  const matchesNothing = withPattern(matches, "gm", (pattern) => pattern.test(""));
   return matchesNothing === true ? "noCondition" : matchesNothing || undefined;
 }
 
@@ -41,17 +41,7 @@ export function weigh(check: Check, seen: Observation): Pick<Finding, "problem" 
   if (absent && seen.isMasked) return verdict("masked", text.indexOf(REDACTED));
   const places = [
     ...contains ? [placeOf(new RegExp(RegExp.escape(contains), "g"), "missing")] : [],
-    ...matches ? [withPattern(matches, (pattern) => placeOf(pattern, "unmatched"))] : [],
+    ...matches ? [withPattern(matches, "gm", (pattern) => placeOf(pattern, "unmatched"))] : [],
   ];
   return verdict(places.find((place) => typeof place === "string"), places.find((place) => typeof place === "number"));
-}
-
-/** A pattern can backtrack for years, and only a script's timeout interrupts one. */
-function withPattern<T>(source: string, use: (pattern: RegExp) => T): T | Problem {
-  const search = (): T => use(new RegExp(source, "gm"));
-  try {
-    return process.getBuiltinModule("node:vm").runInNewContext("search()", { search }, { timeout: PATTERN_MS });
-  } catch (error) {
-    return error instanceof SyntaxError ? "badPattern" : "slowPattern";
-  }
 }

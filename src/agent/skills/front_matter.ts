@@ -8,6 +8,8 @@ const FRONT_MATTER = /^\s*---[ \t]*\n(?:([^]*?)\n)?(?:---|\.\.\.)[ \t]*(?:\n|$)/
 const BARE_FIELD = /^([\w-]+):[ \t\xa0]+([^\s"'[{|>&*!#].*)$/;
 /** With the indented lines that go on from it. */
 const PROSE_FIELD = /^(description|argument-hint|when_to_use):[ \t\xa0]+(\S.*(?:\n+[ \t]+.*)*)/gm;
+/** A block or a whole quotation, either with a comment after it. */
+const MEANT_AS_YAML = /^([|>][+-]?\d?([ \t]+#.*)?\s*\n|("([^"\\]|\\[^])*"|'([^']|'')*')([ \t]+#.*)?\s*$)/;
 const MAX_HEAD_LENGTH = 32_768;
 
 type Fields = Record<string, unknown>;
@@ -39,10 +41,7 @@ export function splitSkill(file: string): { head: Fields | string; body: string 
 function withProseQuoted(head: string): string {
   return head.replace(
     PROSE_FIELD,
-    (field, key: string, text: string) =>
-      /^([|>][+-]?\d?\s*\n|"([^"\\]|\\.)*"\s*$|'([^']|'')*'\s*$)/s.test(text)
-        ? field
-        : `${key}: ${JSON.stringify(text.trim())}`,
+    (field, key: string, text: string) => MEANT_AS_YAML.test(text) ? field : `${key}: ${JSON.stringify(text.trim())}`,
   );
 }
 

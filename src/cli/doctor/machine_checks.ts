@@ -20,6 +20,8 @@ const PRIVATE =
 
 /** Of each store. Reading them all can take a minute, and is what `audit` is for. */
 const NEWEST_RUNS = 3;
+/** What SQLite needs even to read a store. */
+const LEAST_ROOM = 32_768;
 
 export function checkHome(home: string): Promise<Check> {
   return attempt("home", () => {
@@ -27,8 +29,16 @@ export function checkHome(home: string): Promise<Check> {
     const paths = [home, ...namesIn(home).filter((name) => PRIVATE.test(name)).map((name) => `${home}/${name}`)];
     const exposed = paths.filter((path) => (infoOf(path)?.mode ?? 0) & 0o077);
     if (exposed.length > 0) throw failure("doctor.exposed", { paths: exposed.join(" ") });
-    Deno.removeSync(Deno.makeTempFileSync({ dir: home }));
     return home;
+  });
+}
+
+export function checkDisk(home: string): Promise<Check> {
+  return attempt("disk", () => {
+    if (!infoOf(home)) return;
+    const probe = Deno.makeTempFileSync({ dir: home });
+    using _removal = { [Symbol.dispose]: (): void => Deno.removeSync(probe) };
+    Deno.writeFileSync(probe, new Uint8Array(LEAST_ROOM));
   });
 }
 

@@ -69,6 +69,7 @@ export class Display {
   /** The library remembers atoms too, and takes a turn of the event loop to give one. */
   readonly #atoms = new Map<string, Promise<number>>();
   #xtest!: Extension;
+  #askedAt?: number;
   #lastInput: Promise<unknown> = Promise.resolve();
 
   private constructor(readonly setup: Setup) {
@@ -126,6 +127,15 @@ export class Display {
   /** Resolves once the server has carried out all that was sent. */
   async sync(): Promise<void> {
     await this.ask("GetInputFocus");
+  }
+
+  /** For how long the server has left a question unanswered. Each call asks one, unless the last is still open. */
+  silence(): number {
+    if (this.#askedAt === undefined) {
+      this.#askedAt = performance.now();
+      this.sync().catch(() => {}).finally(() => this.#askedAt = undefined);
+    }
+    return performance.now() - this.#askedAt;
   }
 
   extension(name: string): Promise<Extension> {
