@@ -82,6 +82,11 @@ Deno.test("widgets of GTK applications", async (t) => {
     await client.ok("wait_for_window", { match: "Save As" });
     await fails("ui_set_text", { ref: editor, text: "x" }, /behind the dialog "Save As"/);
     await fails("ui_click", { ref: saveAs }, /not on screen/);
+    // A list of completions holds the pointer, and would swallow the click on Save.
+    await client.sh("mkdir -p nook note");
+    await client.ok("key_combo", { keys: "ctrl+a" });
+    await client.ok("type_text", { text: "/home/desktop/./no" });
+    await ref({ name: "nook/" });
     await client.ok("fill_form", { fields: { name: "/home/desktop/note.txt" }, submit: "Save" });
     assert.equal(await written("note.txt"), "kept");
     await client.ok("wait_for_window", { match: "note.txt" });

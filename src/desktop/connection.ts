@@ -181,7 +181,7 @@ export class Connection {
   #watchDisplay(askedMs: number, cancel: AbortController): Disposable {
     const started = performance.now();
     const timer = setInterval(() => {
-      if (this.shared.desktop.display.silence() < FROZEN_MS || performance.now() - started < askedMs) return;
+      if (this.shared.desktop.windows.display.silence() < FROZEN_MS || performance.now() - started < askedMs) return;
       const mend = "If that lasts, the desktop's owner must run `warrant desktop stop`.";
       cancel.abort(new ToolError(`The display has stopped answering. ${mend}`, "timeout"));
     }, PROGRESS_MS);

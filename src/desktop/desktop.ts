@@ -30,7 +30,6 @@ const WINDOW_MANAGER = `XCOMPOSEFILE=/dev/null exec openbox --sm-disable \
 export interface Desktop {
   settings: DesktopSettings;
   programs: Programs;
-  display: Display;
   screen: Screen;
   windows: Windows;
   mouse: Mouse;
@@ -78,7 +77,7 @@ export async function openDesktop(programs: Programs, sockets: Sockets, settings
     accessibility: new Accessibility(programs, sockets, windows, bus),
     browser: new Browser(programs, windows),
   };
-  const desktop = { settings, programs, display, screen, windows, ...parts, failed };
+  const desktop = { settings, programs, screen, windows, ...parts, failed };
   parts.accessibility.start();
   startLauncher(desktop);
   return desktop;

@@ -6,13 +6,14 @@ import { centreOf } from "./areas.ts";
 import { summaryOf } from "./lines.ts";
 import { MAX_TEXT, wholeText } from "./reading.ts";
 import type { View } from "./view.ts";
-import { DIALOGS, MEASURES, SWITCHES } from "./vocabulary.ts";
+import { DIALOGS, MEASURES, MENU_ITEMS, SWITCHES } from "./vocabulary.ts";
 import { isDisabled, isOn, labelOf, type Surface, takesText, type Widget } from "./widget.ts";
 
 const EFFECT_MS = 3000;
 const ENABLING_MS = 500;
 const MAX_OPTIONS = 1000;
 const SCROLL_ANYWHERE = 6;
+const UNUSED_BUTTON = 10;
 const POINTER: Record<string, [button: number, times: number]> = { click: [1, 1], double: [1, 2], right: [3, 1] };
 const YES = /^(true|yes|on|checked|selected|1|x)$/;
 const NO = /^(false|no|off|unchecked|0|)$/;
@@ -66,6 +67,7 @@ export class Operating {
     const usesPointer = gesture && shown.inView && (!surface.isChromium || index < 0 || !before.isClickable);
     this.call.signal.throwIfAborted();
     if (usesPointer) {
+      await this.#closePopups(shown);
       await this.call.desktop.mouse.click(centreOf(shown.inView!), ...POINTER[gesture]!, this.call.signal);
     } else if (index < 0 || !await node.does("Action.DoAction", ["i", index])) {
       throw this.#error("could not be clicked. Scroll it into view");
@@ -204,6 +206,16 @@ export class Operating {
     const shown = await accessibility.until(() => look(false), floats ? 0 : EFFECT_MS / 3, signal) ?? await look(true);
     if (!shown) throw this.#error("is not on screen now. Open its menu, tab or dialog first");
     return shown;
+  }
+
+  /** An open list, such as a field's completions, holds the pointer. A click outside it would do no more than close it. */
+  async #closePopups({ role, floats, inView }: Widget): Promise<void> {
+    const { desktop: { mouse, windows, pacing }, signal } = this.call;
+    const worksPopups = floats || MENU_ITEMS.has(role) || role === "combo box" || this.widget.surface.isChromium;
+    if (worksPopups || (await windows.menus()).length === 0) return;
+    // Should the list go by itself meanwhile, Escape would cancel the dialog, and a real button would click twice.
+    await mouse.click(centreOf(inView!), UNUSED_BUTTON, 1, signal);
+    await pacing.application(await windows.activeId(), EFFECT_MS, signal);
   }
 
   /** A person could not reach it either, and the application does not expect them to. */
