@@ -74,6 +74,8 @@ Deno.test("widgets of GTK applications", async (t) => {
   });
 
   await t.step("a menu opens a modal file chooser, which can be filled", async () => {
+    await client.ok("ui_click", { ref: editor, action: "right" });
+    await ref({ name: "Select All" });
     await click({ role: "menu", name: "File" });
     await fails("ui_click", { ref: await ref({ name: "Revert" }) }, /is disabled/);
     const saveAs = await ref({ name: "Save As" });

@@ -134,3 +134,23 @@ Deno.test("a link that leads nowhere is not taken for no settings, nor a miscase
   s.config({ Mode: "ask" });
   assert.match((await run()).stderr, /"Mode", which would limit nothing. Write it as "mode"/);
 });
+
+Deno.test("no file of Warrant's is taken for absent, or replaced, because it is a dead link", async () => {
+  await using s = new Scratch();
+  const uses = {
+    "user/.warrant/agent.db": ["history"],
+    "user/.warrant/hub.db": ["hub", "machines"],
+    "user/.warrant/controller.token": ["status"],
+    "user/.warrant/hub.pem": ["hub", "--listen", "0.0.0.0:0"],
+    "user/.warrant/skills/arranging-windows/SKILL.md": ["skills-dump"],
+    "app/.warrant/policy.json": ["init", "--yes"],
+  };
+  for (const [name, args] of Object.entries(uses)) {
+    s.folder(name.replace(/\/[^/]*$/, ""));
+    Deno.symlinkSync(`${s.dir}/unmounted/file`, `${s.dir}/${name}`);
+    const { stdout, stderr } = await s.warrant(args, { cwd: s.folder("app") });
+    assert((stdout + stderr).includes(`${name} is a link to`), `${name}: ${stdout}${stderr}`);
+    assert(Deno.lstatSync(`${s.dir}/${name}`).isSymlink);
+    Deno.removeSync(`${s.dir}/${name}`);
+  }
+});

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { observationOf } from "../src/agent/proof/observation.ts";
+import { steps, testAgent } from "./support/acp_agent.ts";
+import { KEY } from "./support/fake_model.ts";
 import { changing, denied, FakeServer, NEVER, reading, text } from "./support/fake_server.ts";
 import { check, finish } from "./support/finishing.ts";
 import { imageResult, png } from "./support/pictures.ts";
@@ -97,6 +99,7 @@ Deno.test("a claim that failed is not made good by words, even when nothing chan
     assert.deepEqual([code, ended.outcome, ended.proof.map(({ passed }) => passed)], [5, "unproven", [false]]);
     assert.match(ended.reason, /own check failed/);
   }
+  assert.equal((await play(["It has milk."], "--resume", "0")).code, 5);
   assert.equal((await play([finish(holds("milk")), "It has tea.", finish(holds("tea"))])).code, 0);
 });
 
@@ -365,4 +368,26 @@ Deno.test("what the desktop's tools say when they give only a part rules out abs
     ]
   ) assert(isClipped(`text\n${mark}`), mark);
   assert.deepEqual([isClipped("3 more days"), isClipped("text", { offset: 5 })], [false, true]);
+});
+
+Deno.test("a coding agent that refuses, or loses its login, halfway through has made a change", async () => {
+  await using s = new Scratch();
+  s.config({ controller: { agents: { helper: testAgent() } } });
+  for (const last of [{ logOut: true }, { stop: "refusal" }]) {
+    const task = call("machine_delegate", { agent_id: "helper", prompt: steps({ say: "edited" }, last) });
+    const { code, denials } = await s.run(["--no-desktop", "--root", s.folder("app"), ...s.script([task], "done")]);
+    assert.deepEqual([code, denials], [5, ["tool_error"]]);
+  }
+});
+
+Deno.test("a key that Warrant hid is not proven gone, and no excerpt ends inside it", async () => {
+  await using s = new Scratch();
+  s.env.OPENAI_API_KEY = KEY;
+  s.file("app.conf", `key=${KEY}`);
+  const { play } = await setUp(s, [reading("page", () => text(`${"x".repeat(382)}${KEY} and more`))]);
+  const cat = sh("cat app.conf");
+  const claims = [check(cat, { absent: KEY.slice(0, 8) }), check(call("page"), { contains: "milk" })];
+  const result = await play([[cat], finish(...claims)]);
+  assert.deepEqual([result.code, problemsIn(result)[0]], [5, ["masked", "missing"]]);
+  assert(!JSON.stringify(result.events).includes(KEY.slice(0, 12)));
 });

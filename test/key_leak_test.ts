@@ -53,24 +53,44 @@ Deno.test("a key that a provider or a tool quotes is in no output, store, export
 
 Deno.test("keys that the run does not use are hidden too, and a setting that is no secret is not", async () => {
   await using s = new Scratch();
-  const others = ["environment", "config", "file", "server", "header"].map((from) => `${from}-made-up-9876543210`);
-  const folder = "/srv/a/folder/with/a/long/name";
-  Object.assign(s.env, { OPENAI_API_KEY: others[0], OPENROUTER_API_KEY_FILE: s.file("key", others[2]) });
+  const others = [];
+  const made = (from) => others[others.push(`${from}-made-up-9876543210`) - 1];
+  const plain = {
+    SSH_KEY: s.folder("a-long-name"),
+    GIT_AUTHOR_EMAIL: "maria.fernandez@example.com",
+    TOKENIZER: "t".repeat(30),
+  };
+  s.env.OPENAI_API_KEY = made("environment");
+  s.env.OLLAMA_API_KEY = made("other");
+  s.env.OPENROUTER_API_KEY_FILE = s.file("key", made("file"));
+  const env = { GITHUB_TOKEN: made("/server"), DB_PASSWORD: made('quo"ted'), ALL: `{"A":"Bearer ${made("inner")}"}` };
   s.config({
-    providers: { openai: { key: others[1] } },
+    providers: { openai: { key: made("config") } },
     mcpServers: {
-      a: {
+      a: { disabled: true, env: { ...env, ...plain }, args: ["--api-key", made("argument")] },
+      b: {
         disabled: true,
-        env: { GITHUB_TOKEN: others[3], KEY_FOLDER: folder, GREETING: "a greeting of many characters" },
+        headers: { Authorization: `Bearer ${made("header")}` },
+        url: `/?token=${made("query")}&a=b`,
       },
-      b: { disabled: true, headers: { Authorization: `Bearer ${others[4]}` } },
     },
   });
-  const said = [...others, folder, "a greeting of many characters"].join(" ");
+  const said = JSON.stringify([...others, ...Object.values(plain)]);
   const { model, flags } = await withModel(s, [reading("look", () => text(said))], [[call("look")], "done"]);
   const { stderr } = await s.warrant(["run", "goal", ...flags, "--provider", "anthropic"]);
-  assert(model.raw[1].includes(`${"[redacted] ".repeat(5)}${folder} a greeting`), model.raw[1].slice(-500));
+  assert.equal(model.raw[1].split("[redacted]").length - 1, 10);
+  for (const value of Object.values(plain)) assert(model.raw[1].includes(value), value);
   assert.deepEqual([stderr.includes("9876543210"), filesHolding(s.dir, "9876543210").sort()], [false, ["key", CONFIG]]);
+});
+
+Deno.test("a key in the goal does not reach the desktop, and one in a check is refused", async () => {
+  await using s = new Scratch();
+  const { server, flags } = await withModel(s, [reading("look")], [[call("look")], "done"]);
+  assert.equal((await s.warrant(["run", `find ${KEY}`, ...flags])).code, 0);
+  assert.match(JSON.stringify(server.calls), /find \[redacted\]/);
+  const check = JSON.stringify({ claim: "it is gone", tool: "look", absent: KEY });
+  const { code, stderr } = await s.warrant(["run", "goal", "--check", check, ...flags]);
+  assert.deepEqual([code, /holds one of your keys/.test(stderr), filesHolding(s.dir, KEY)], [2, true, []]);
 });
 
 Deno.test("a key is hidden in a name too, and when it arrives in pieces", async () => {

@@ -1,6 +1,6 @@
 import type { Config } from "./config_shape.ts";
-import { failure, unlessMissing } from "./failure.ts";
-import { isTaken } from "./files.ts";
+import { failure } from "./failure.ts";
+import { infoUnlessAbsent } from "./files.ts";
 import { refuseNewerFolder } from "./format.ts";
 
 export type { Config };
@@ -14,9 +14,9 @@ export function configPath(home: string): string {
 export async function readConfig(home: string): Promise<Config> {
   refuseNewerFolder(home);
   const path = configPath(home);
-  const info = unlessMissing(() => Deno.statSync(path));
-  if (!info && !isTaken(path)) return {};
-  if (info && info.mode! & 0o066) throw failure("config.exposed", { path });
+  const info = infoUnlessAbsent(path);
+  if (!info) return {};
+  if (info.mode! & 0o066) throw failure("config.exposed", { path });
   const { parseConfig } = await import("./config_shape.ts");
   return parseConfig(path);
 }

@@ -1,3 +1,5 @@
+import { infoUnlessAbsent } from "./files.ts";
+
 const DRAFT = ".warrant-draft-";
 
 export function writeFully(file: Deno.FsFile, bytes: Uint8Array): void {
@@ -13,6 +15,7 @@ export function syncFolder(path: string): void {
 /** Writes a private file whole or not at all. `path` is absolute. */
 export function replaceFile(path: string, content: string | Uint8Array, mode = 0o600): void {
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  infoUnlessAbsent(path); // Refuses a link that leads nowhere.
   removeAbandonedDrafts(folder);
   // Not `makeTempFile`, whose error names no path.
   const draft = folder + DRAFT + crypto.randomUUID();

@@ -1,3 +1,5 @@
+import { failure, unlessMissing } from "./failure.ts";
+
 /** What is at `path`, following links. Undefined when there is nothing that we can see. */
 export function infoOf(path: string): Deno.FileInfo | undefined {
   try {
@@ -7,13 +9,12 @@ export function infoOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
-/** Also true of a link that leads nowhere, which its owner meant something by: it is not for us to replace. */
-export function isTaken(path: string): boolean {
-  try {
-    return Boolean(Deno.lstatSync(path));
-  } catch {
-    return false;
-  }
+/** The same for a file that may be absent. A link that leads nowhere is not absent: its owner meant something by it. */
+export function infoUnlessAbsent(path: string): Deno.FileInfo | undefined {
+  const own = unlessMissing(() => Deno.lstatSync(path));
+  const info = own?.isSymlink ? unlessMissing(() => Deno.statSync(path)) : own;
+  if (own && !info) throw failure("file.deadLink", { path, target: Deno.readLinkSync(path) });
+  return info;
 }
 
 /** A folder's names, sorted. Empty when there is no such folder. */

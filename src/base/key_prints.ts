@@ -14,7 +14,9 @@ export interface KeyPrint {
 
 /** Longest first, so that a key which holds another goes whole. */
 export function printsOf(keys: string[]): KeyPrint[] {
-  return [...new Set(keys)].filter(({ length }) => length >= SHORTEST_KEY).sort((a, b) => b.length - a.length)
+  // A result is often JSON, where a quote or a backslash in a password is escaped.
+  const forms = keys.flatMap((key) => [key, JSON.stringify(key).slice(1, -1)]);
+  return [...new Set(forms)].filter(({ length }) => length >= SHORTEST_KEY).sort((a, b) => b.length - a.length)
     .map((key) => ({
       start: key.slice(0, START_LENGTH),
       length: key.length,
@@ -33,7 +35,12 @@ export class KeyFilter {
   constructor(private readonly prints: KeyPrint[]) {}
 
   text(text: string): string {
-    return this.prints.reduce(without, text);
+    return this.prints.reduce((rest, print) => replaced(rest, print, REDACTED), text);
+  }
+
+  /** With everything else in its old place, for a text that is about to be cut. Half a key would not be found. */
+  inPlace(text: string): string {
+    return this.prints.reduce((rest, print) => replaced(rest, print, REDACTED.padEnd(print.length)), text);
   }
 
   /** JSON data with no key in any text or name. The same data when it held none. */
@@ -58,7 +65,7 @@ export class KeyFilter {
   }
 }
 
-function without(text: string, { start, length, checksum }: KeyPrint): string {
+function replaced(text: string, { start, length, checksum }: KeyPrint, mark: string): string {
   let [kept, done] = ["", 0];
   for (
     let at = text.indexOf(start);
@@ -66,7 +73,7 @@ function without(text: string, { start, length, checksum }: KeyPrint): string {
     at = text.indexOf(start, Math.max(at + 1, done))
   ) {
     if (checksumOf(text, at, length) !== checksum) continue;
-    kept += text.slice(done, at) + REDACTED;
+    kept += text.slice(done, at) + mark;
     done = at + length;
   }
   return done ? kept + text.slice(done) : text;

@@ -1,5 +1,4 @@
 import { Failure, failure, reasonOf } from "./failure.ts";
-import { isTaken } from "./files.ts";
 
 type Readable = Pick<Deno.FsFile, "readSync">;
 
@@ -21,9 +20,6 @@ export function readUserFile(path: string, maxBytes: number, opened?: Readable):
     return text + decoder.decode();
   } catch (error) {
     if (error instanceof Failure) throw error;
-    if (error instanceof Deno.errors.NotFound && isTaken(path)) {
-      throw failure("file.deadLink", { path, target: Deno.readLinkSync(path) });
-    }
     throw failure(error instanceof TypeError ? "file.notUtf8" : "file.unreadable", { path, reason: reasonOf(error) });
   }
 }

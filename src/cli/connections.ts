@@ -14,6 +14,7 @@ import { discover, type Found, goesWithoutDesktop } from "../mcp/discovery.ts";
 import type { ServerAddress } from "../mcp/other_servers.ts";
 import type { Bridge } from "./bridge.ts";
 import { type CommandLine, usageError } from "./flags.ts";
+import { secretsOfServer } from "./held_keys.ts";
 
 /** All that a server's program sees of the environment, besides what its entry gives it. */
 const SERVER_VARIABLES = ["PATH", "HOME", "USER", "XDG_RUNTIME_DIR", "XDG_CACHE_HOME"];
@@ -153,7 +154,7 @@ export class Connections implements AsyncDisposable {
       this.home,
       name,
       { argv, cwd, env: { ...variables(SERVER_VARIABLES), ...env } },
-      Object.values(env),
+      [...Object.values(env), ...secretsOfServer(settings)],
     );
     this.#bridges.set(given, bridge);
     this.servers.push({ name, socket: bridge.socket });

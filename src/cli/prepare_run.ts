@@ -4,7 +4,7 @@ import { skillFolders } from "../agent/skills/folders.ts";
 import type { Compartment } from "../base/compartment.ts";
 import { EXIT, failure } from "../base/failure.ts";
 import { homePath } from "../base/home.ts";
-import { printsOf } from "../base/key_prints.ts";
+import { KeyFilter, printsOf } from "../base/key_prints.ts";
 import { chosenTexts, t } from "../base/language.ts";
 import type { MonitoredWorker } from "../base/monitored_worker.ts";
 import { narrate } from "../base/output.ts";
@@ -12,7 +12,7 @@ import { hostAndPort, keepLoopbackDirect } from "../base/url.ts";
 import { chooseProvider, type Wishes } from "../providers/choice.ts";
 import { isClaudeInstalled } from "./claude_installed.ts";
 import { Connections } from "./connections.ts";
-import type { CommandLine } from "./flags.ts";
+import { type CommandLine, usageError } from "./flags.ts";
 import { heldKeys } from "./held_keys.ts";
 import type { NoDesktop } from "./no_desktop.ts";
 import { type LastingFlags, lastingFlags } from "./resume.ts";
@@ -71,6 +71,10 @@ export async function prepareRun(
   if (choice.isGuess && choice.keySource) {
     narrate(t("provider.chosen", { provider: choice.name, source: choice.keySource }), "dim");
   }
+  const keyPrints = printsOf([choice.key ?? "", ...heldKeys(config)]);
+  const keys = new KeyFilter(keyPrints);
+  // It is recorded for a resume, and with the key hidden it would ask for something else.
+  if (keys.data(terms.checks) !== terms.checks) throw usageError("usage.keyInCheck");
   const settings = await settingsFrom(line, home);
   // Neither of these starts anything yet.
   const connections = await Connections.plan(line, compartment, home, config, settings);
@@ -96,7 +100,8 @@ export async function prepareRun(
     ...{ engine, home, compartment, connections, noDesktop, flags },
     job: {
       ...{ ...task, ...terms, choice, socket, servers, settings, role, rules, guarded },
-      keyPrints: printsOf([choice.key ?? "", ...heldKeys(config)]),
+      goal: keys.text(task.goal),
+      keyPrints,
       machines: { local: noDesktop?.socket, hub: connections.hub },
       skillFolders: folders,
       language: chosenTexts()?.["language.inEnglish"],

@@ -1,7 +1,7 @@
 // Opens the config for a command that depends on it.
 import { type Config, configPath, readConfig } from "../base/config.ts";
 import { asFailure, failure } from "../base/failure.ts";
-import { infoOf, isTaken, namesIn } from "../base/files.ts";
+import { infoOf, infoUnlessAbsent, namesIn } from "../base/files.ts";
 import { t } from "../base/language.ts";
 import { narrate } from "../base/output.ts";
 import { KEYED_PROVIDERS, readKeyFile } from "../providers/keys.ts";
@@ -12,7 +12,7 @@ export const FIRST_SETTINGS = { language: "en", mode: "auto" };
 
 /** Writes the first config if there is none, and moves in any key that was dropped into the home. */
 export async function openConfig(home: string): Promise<Config> {
-  const isFirst = (): boolean => !isTaken(configPath(home));
+  const isFirst = (): boolean => !infoUnlessAbsent(configPath(home));
   if (isFirst()) {
     const { updateConfig } = await import("../base/config_update.ts");
     await updateConfig(

@@ -1,7 +1,8 @@
 // titles.json: what people have named their conversations, each under its first run.
 import * as z from "zod/mini";
 import { holdLock, replaceFile } from "../base/durable.ts";
-import { isTaken } from "../base/files.ts";
+import { unlessMissing } from "../base/failure.ts";
+import { infoUnlessAbsent } from "../base/files.ts";
 import { versionedJson } from "../base/format.ts";
 import { readStoredJson } from "../base/user_json.ts";
 
@@ -13,16 +14,21 @@ export type Titles = Record<number, string | undefined>;
 const titlesPath = (home: string): string => `${home}/titles.json`;
 
 export function readTitles(home: string): Titles {
-  return isTaken(titlesPath(home)) ? readStoredJson(titlesPath(home), TitleFile, MAX_BYTES).titles : {};
+  return infoUnlessAbsent(titlesPath(home)) ? readStoredJson(titlesPath(home), TitleFile, MAX_BYTES).titles : {};
 }
 
 /** An undefined title is removed. */
 export async function changeTitles(home: string, changes: Titles): Promise<void> {
   using _lock = await holdLock(`${home}/titles.lock`);
   const titles = { ...readTitles(home), ...changes };
-  replaceFile(titlesPath(home), `${versionedJson({ titles }, 2)}\n`);
+  replaceFile(
+    unlessMissing(() => Deno.realPathSync(titlesPath(home))) ?? titlesPath(home),
+    `${versionedJson({ titles }, 2)}\n`,
+  );
 }
 
 export async function dropTitles(home: string, runs: number[]): Promise<void> {
-  if (isTaken(titlesPath(home))) await changeTitles(home, Object.fromEntries(runs.map((run) => [run, undefined])));
+  if (infoUnlessAbsent(titlesPath(home))) {
+    await changeTitles(home, Object.fromEntries(runs.map((run) => [run, undefined])));
+  }
 }

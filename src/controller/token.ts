@@ -1,6 +1,7 @@
 // The token that proves this machine to its server.
 import { replaceFile } from "../base/durable.ts";
 import { failure, unlessMissing } from "../base/failure.ts";
+import { infoUnlessAbsent } from "../base/files.ts";
 import { refuseNewerFile, versionedText, withoutMark } from "../base/format.ts";
 import { Secret } from "../base/secret.ts";
 import { readUserFile } from "../base/user_file.ts";
@@ -25,7 +26,7 @@ export function tokenPath(home: string): string {
 /** Undefined when this machine is not paired. */
 export function readToken(home: string, pairing: PairingName): Secret | undefined {
   const path = tokenPath(home);
-  const info = unlessMissing(() => Deno.statSync(path));
+  const info = infoUnlessAbsent(path);
   if (info && info.mode! & 0o066) throw failure("token.exposed", { path });
   return info && tokenIn(path, pairing);
 }

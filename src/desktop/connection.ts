@@ -20,6 +20,7 @@ const SERVER_INFO = { name: "warrant-desktop", version: VERSION };
 const MAX_LINE = 16 << 20;
 const MAX_PATTERNS = 1000;
 const PROGRESS_MS = 2000;
+const PROGRESS_LENGTH = 200;
 const FROZEN_MS = 7000;
 
 const Label = z.string().optional().catch(undefined);
@@ -153,7 +154,7 @@ export class Connection {
     const { signal } = cancel;
     const admitted = notes.admitted = await admit(request.name, request.arguments ?? {}, this.#narrowing, room, signal);
     using _taken = admitted.yieldsToPeople ? onAbort(room.untilTaken, () => cancel.abort()) : undefined;
-    using _watch = this.#watchDisplay(Number(admitted.args.timeout_ms ?? 0), cancel);
+    using _watch = this.#watchDisplay(Number(admitted.args.timeout_ms ?? admitted.args.ms ?? 0), cancel);
     using progress = this.#reportProgress(request._meta.progressToken, signal);
     const call: Call = {
       ...this.shared,
@@ -197,7 +198,12 @@ export class Connection {
       if (progressToken === undefined || signal.aborted) return;
       this.#notify("notifications/progress", { progressToken, progress, message });
     }, PROGRESS_MS);
-    return { onOutput: (text) => recent = (recent + text).slice(-200), [Symbol.dispose]: () => clearInterval(timer) };
+    const onOutput = (text: string): void => {
+      recent += text;
+      // Cut between words, since a client can hide a key only if it is whole.
+      if (recent.length > PROGRESS_LENGTH) recent = recent.slice(-PROGRESS_LENGTH).replace(/^\S+/, "…");
+    };
+    return { onOutput, [Symbol.dispose]: () => clearInterval(timer) };
   }
 
   #notify(method: string, params: Record<string, unknown>): void {

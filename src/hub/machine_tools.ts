@@ -100,9 +100,11 @@ export const MACHINE_TOOLS: ServedTool<Machines>[] = [
       const whole = { ...exit, ...wholeOutput(exit, job.output) };
       const known = Object.entries(whole).filter(([, value]) => value !== "" && value !== false);
       const isAbsent = exit.detail.startsWith("agent_not_available");
+      // An agent can refuse, or lose its login, halfway through its work. Those kinds would say that nothing ran.
+      const gaveUp = ["refused", "unavailable"].includes(exit.status) && (exit.session_id || exit.stop_reason);
       return {
         text: JSON.stringify(Object.fromEntries(known)),
-        denial: isAbsent ? "unavailable" : DENIAL_OF_STATUS[exit.status],
+        denial: gaveUp ? "tool_error" : isAbsent ? "unavailable" : DENIAL_OF_STATUS[exit.status],
       };
     },
   }),

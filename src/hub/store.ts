@@ -2,7 +2,7 @@
 import type { DatabaseSync, SQLInputValue } from "node:sqlite";
 import { Failure, failure, isDiskFull, reasonOf } from "../base/failure.ts";
 import { FORMAT_VERSION } from "../base/format.ts";
-import { infoOf } from "../base/files.ts";
+import { infoUnlessAbsent } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import type { MachineListing } from "../base/machine_protocol.ts";
 import { sha256 } from "../trail/objects.ts";
@@ -63,7 +63,7 @@ export class HubStore {
     if (user === "hub") makePrivateFolder(home);
     try {
       if (user === "hub") Deno.openSync(path, { write: true, create: true, mode: 0o600 }).close();
-      this.#database = openDatabase(infoOf(path) ? path : ":memory:", false).database;
+      this.#database = openDatabase(infoUnlessAbsent(path) ? path : ":memory:", false).database;
       this.#database.exec("PRAGMA journal_mode = WAL");
       atomically(this.#database, () => {
         const version = this.#row<{ user_version: number }>("PRAGMA user_version")!.user_version;

@@ -2,7 +2,7 @@
 import * as z from "zod/mini";
 import { replaceFile } from "../base/durable.ts";
 import { asFailure, failure, reasonOf, unlessMissing } from "../base/failure.ts";
-import { infoOf } from "../base/files.ts";
+import { infoUnlessAbsent } from "../base/files.ts";
 import { NewerFormat, versionedJson } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { t } from "../base/language.ts";
@@ -55,7 +55,7 @@ export function pinnedPolicy(project: Project): ProjectPolicy | undefined {
 /** `.warrant/policy.json` as it stands, which an agent can write. Throws, naming the cause, when it is broken. */
 export function policyInProject(project: Project): ProjectPolicy | undefined {
   const path = policyPath(project);
-  const info = infoOf(path);
+  const info = kindOf(path) && infoUnlessAbsent(path);
   // Opening a pipe would wait for ever.
   if (info && !info.isFile) throw failure("policy.notAFile", { path });
   return info && readStoredJson(path, ProjectPolicy, PROOF.limits.inputBytes, (value = {}) => value);

@@ -1,7 +1,7 @@
 // pricing.json: written once, and then the user's. The trail holds tokens, so a correction re-prices all history.
 import * as z from "zod/mini";
 import { replaceFile } from "../base/durable.ts";
-import { isTaken } from "../base/files.ts";
+import { infoUnlessAbsent } from "../base/files.ts";
 import { FORMAT_VERSION } from "../base/format.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { readStoredJson } from "../base/user_json.ts";
@@ -32,7 +32,7 @@ export function listPrices(): PriceTable {
 }
 
 export function readPrices(home: string): PriceTable {
-  return isTaken(pricePath(home)) ? readStoredJson(pricePath(home), Table, MAX_PRICE_BYTES) : listPrices();
+  return infoUnlessAbsent(pricePath(home)) ? readStoredJson(pricePath(home), Table, MAX_PRICE_BYTES) : listPrices();
 }
 
 export function writePrices(home: string, table: PriceTable): void {
@@ -44,6 +44,6 @@ export function writePrices(home: string, table: PriceTable): void {
 
 /** Writes the list prices first, if the user has no file yet. */
 export function openPrices(home: string): PriceTable {
-  if (!isTaken(pricePath(home))) writePrices(home, listPrices());
+  if (!infoUnlessAbsent(pricePath(home))) writePrices(home, listPrices());
   return readPrices(home);
 }

@@ -1,5 +1,6 @@
 import type { DatabaseSync, StatementSync } from "node:sqlite";
 import { Failure, failure, unlessMissing } from "../base/failure.ts";
+import { infoUnlessAbsent } from "../base/files.ts";
 import { t } from "../base/language.ts";
 import { EMPTY_TIP, faultAfter, type Link } from "./chain.ts";
 import { Objects } from "./objects.ts";
@@ -247,7 +248,7 @@ export class TrailReader<Summary> implements Disposable {
 
 /** A database without its tables holds no events, and the seal then says what is missing. */
 function openIfPresent(path: string): DatabaseSync | undefined {
-  if (!unlessMissing(() => Deno.statSync(path))) return undefined;
+  if (!infoUnlessAbsent(path)) return undefined;
   const { database } = openDatabase(path, true);
   if (database.prepare("SELECT 1 FROM sqlite_schema WHERE name IN ('events', 'runs')").all().length === 2) {
     return database;

@@ -1,7 +1,7 @@
 // An ACP agent on the official SDK, whose prompt is a JSON list of steps. Any other prompt is said back.
 //   {say: TEXT, times?}    {update: SESSION_UPDATE}    {ask: TOOL_CALL, options?}, which says "[OPTION]"
 //   {touch: PATH}    {waitFor: PATH}    {tell: "env" | "session"}    {orphan: PID_FILE}    {deaf: true}
-//   {raw: LINE}    {huge: LENGTH}    {stop: REASON}    {fail: MESSAGE}    {exit: CODE}
+//   {raw: LINE}    {huge: LENGTH}    {stop: REASON}    {fail: MESSAGE}    {logOut: true}    {exit: CODE}
 // Its arguments switch on: no-load, login, bad-login, version-2, mute.
 import { agent, methods, ndJsonStream, RequestError } from "@agentclientprotocol/sdk";
 
@@ -70,6 +70,7 @@ function serve(has) {
       if (step.raw) await Deno.stdout.write(new TextEncoder().encode(`${step.raw}\n`));
       if (step.stop) return { stopReason: step.stop };
       if (step.fail) throw new RequestError(-32603, step.fail);
+      if (step.logOut) throw RequestError.authRequired();
       if (step.exit) Deno.exit(step.exit);
     }
     return { stopReason: "end_turn" };

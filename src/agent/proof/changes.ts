@@ -1,17 +1,20 @@
 import policy from "../../../policy/tools.json" with { type: "json" };
-import { textOf } from "../../mcp/outcome.ts";
 import type { EventOf, RunEvent } from "../events.ts";
 
 /** What all of a conversation's agents may have changed since it was last proven. It is read off the events. */
 export class Changes {
   needProof = false;
+  /** Even where nothing changed, a claim that was seen to fail cannot be replaced by words. */
+  hasFailedClaim = false;
   /** This run's last change, unless another was under way beside it. */
   latest?: { call: EventOf<"call">; result: EventOf<"result"> };
   #ended = 0;
   readonly #open = new Map<string, { call: EventOf<"call">; endedBefore: number }>();
 
   apply(event: RunEvent): void {
-    if (event.kind === "ended" && event.outcome === "finished") this.needProof = false;
+    if (event.kind === "ended" && event.outcome === "finished") this.needProof = this.hasFailedClaim = false;
+    const claims = event.kind === "proof" ? event.checks.filter(({ by }) => by === "model") : [];
+    if (claims.length > 0) this.hasFailedClaim = claims.some(({ passed }) => !passed);
     if (event.kind === "started") {
       // A crash leaves calls open, and anything may have happened between two runs.
       this.needProof ||= this.#open.size > 0;
@@ -22,7 +25,7 @@ export class Changes {
     if (event.kind !== "result") return;
     const open = this.#open.get(keyOf(event));
     this.#open.delete(keyOf(event));
-    if (!open || !mayHaveRun(event)) return;
+    if (!open || policy.proof.neverRan.denials.includes(event.denial ?? "")) return;
     this.needProof = true;
     this.latest = open.endedBefore === this.#ended++ ? { call: open.call, result: event } : undefined;
   }
@@ -30,10 +33,4 @@ export class Changes {
 
 function keyOf({ agent, index, id }: EventOf<"call" | "result">): string {
   return `${agent} ${index} ${id}`;
-}
-
-function mayHaveRun({ name, denial = "", content }: EventOf<"result">): boolean {
-  // A coding agent can refuse halfway through its work, and then the result is its exit.
-  const isLateRefusal = name === "machine_delegate" && denial === "policy" && textOf(content).startsWith("{");
-  return isLateRefusal || !policy.proof.neverRan.denials.includes(denial);
 }

@@ -15,13 +15,16 @@ export function flawIn({ contains, absent, matches }: Check): Problem | undefine
   return matchesNothing === true ? "noCondition" : matchesNothing || undefined;
 }
 
-/** Every condition that is given must hold. */
-export function weigh(check: Check, seen: Observation): Pick<Finding, "problem" | "observed"> {
+/** Every condition that is given must hold. The excerpt is taken from `quotable`, which is the text with its keys blanked. */
+export function weigh(check: Check, seen: Observation, quotable: string): Pick<Finding, "problem" | "observed"> {
   const { text, news } = seen;
   const verdict = (problem: Problem | undefined, place = 0): Pick<Finding, "problem" | "observed"> => {
     const start = text.length <= EXCERPT.length ? 0 : Math.max(0, place - EXCERPT.before);
     const end = start + EXCERPT.length;
-    return { problem, observed: `${start ? "…" : ""}${text.slice(start, end).toWellFormed()}${text[end] ? "…" : ""}` };
+    return {
+      problem,
+      observed: `${start ? "…" : ""}${quotable.slice(start, end).toWellFormed()}${text[end] ? "…" : ""}`,
+    };
   };
   const placeOf = (pattern: RegExp, notFound: Problem): number | Problem => {
     let otherwise = seen.isClipped ? "notInPart" : notFound;

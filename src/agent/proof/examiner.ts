@@ -1,4 +1,5 @@
 import policy from "../../../policy/tools.json" with { type: "json" };
+import { REDACTED } from "../../base/secret.ts";
 import { changesThings, type JsonObject } from "../../mcp/catalogue.ts";
 import type { Outcome } from "../../mcp/outcome.ts";
 import type { Calls } from "../calls.ts";
@@ -43,10 +44,12 @@ export class Examiner {
       return { ...check, by, passed: false, problem: flaw === "notReadOnly" && isCommand ? "notLatest" : flaw };
     }
     const seen = observationOf(name, check.arguments, made);
+    // What is on record has lost its keys.
+    if (flaw) seen.isMasked ||= seen.text.includes(REDACTED);
     // Users may look for what they like, even for a word that they gave the tool.
     const { problem, observed } = flaw && !seen.isCommand
       ? { problem: flaw, observed: undefined }
-      : weigh(check, by === "user" ? { ...seen, news: seen.text } : seen);
+      : weigh(check, by === "user" ? { ...seen, news: seen.text } : seen, this.run.keys.inPlace(seen.text));
     return { ...check, by, passed: !problem, problem, call: made.id, observed };
   }
 

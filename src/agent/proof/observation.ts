@@ -24,7 +24,7 @@ export interface Observation {
   news: string;
   isCommand: boolean;
   isClipped: boolean;
-  /** A machine's guard has hidden a secret in it. */
+  /** A secret in it has been hidden. */
   isMasked: boolean;
   /** Why it can prove nothing. */
   problem?: Problem;

@@ -45,8 +45,6 @@ export class Signoff {
   hasAsked = false;
   #failedFinishes = 0;
   #isProven = false;
-  /** Even in a run that changed nothing, a claim that was seen to fail cannot be replaced by words. */
-  #hasFailedClaim = false;
   #answer = "";
 
   constructor(private readonly run: Run, private readonly examiner: Examiner, private readonly userChecks: Check[]) {}
@@ -81,7 +79,7 @@ export class Signoff {
     this.run.signal.throwIfAborted();
     if (!gaps) return { outcome: "finished", answer };
     if (this.hasAsked) {
-      const unlessChanged = this.#hasFailedClaim ? "proof.claimFailed" : "proof.userCheckFailed";
+      const unlessChanged = this.run.changes.hasFailedClaim ? "proof.claimFailed" : "proof.userCheckFailed";
       const reason = t(this.run.changes.needProof ? "proof.notGiven" : unlessChanged);
       return { outcome: "unproven", answer, reason };
     }
@@ -93,7 +91,6 @@ export class Signoff {
   async #gaps(modelChecks: Check[]): Promise<string> {
     const checks: Finding[] = [];
     for (const check of modelChecks) checks.push(await this.examiner.examine(check, "model"));
-    if (checks.length > 0) this.#hasFailedClaim = checks.some(({ passed }) => !passed);
     for (const check of this.userChecks) checks.push(await this.examiner.examine(check, "user"));
     if (checks.length > 0 && !this.run.stoppedAs) this.run.record({ kind: "proof", checks });
     const gaps = checks.filter(({ passed }) => !passed).map(({ claim, by, problem, observed }) =>
@@ -102,7 +99,7 @@ export class Signoff {
     );
     const why = this.run.changes.needProof
       ? "Things may have changed"
-      : this.#hasFailedClaim && "A check of yours failed";
+      : this.run.changes.hasFailedClaim && "A check of yours failed";
     if (why && modelChecks.length === 0) gaps.push(`${why}, ${NEEDS_PROOF}`);
     return gaps.join("\n");
   }

@@ -6,7 +6,7 @@ import { centreOf } from "./areas.ts";
 import { summaryOf } from "./lines.ts";
 import { MAX_TEXT, wholeText } from "./reading.ts";
 import type { View } from "./view.ts";
-import { DIALOGS, MEASURES, MENU_ITEMS, SWITCHES } from "./vocabulary.ts";
+import { DIALOGS, MEASURES, SWITCHES } from "./vocabulary.ts";
 import { isDisabled, isOn, labelOf, type Surface, takesText, type Widget } from "./widget.ts";
 
 const EFFECT_MS = 3000;
@@ -209,9 +209,9 @@ export class Operating {
   }
 
   /** An open list, such as a field's completions, holds the pointer. A click outside it would do no more than close it. */
-  async #closePopups({ role, floats, inView }: Widget): Promise<void> {
+  async #closePopups({ role, floats, states, inView }: Widget): Promise<void> {
     const { desktop: { mouse, windows, pacing }, signal } = this.call;
-    const worksPopups = floats || MENU_ITEMS.has(role) || role === "combo box" || this.widget.surface.isChromium;
+    const worksPopups = floats || (role === "menu" && states.has("selected")) || this.widget.surface.isChromium;
     if (worksPopups || (await windows.menus()).length === 0) return;
     // Should the list go by itself meanwhile, Escape would cancel the dialog, and a real button would click twice.
     await mouse.click(centreOf(inView!), UNUSED_BUTTON, 1, signal);
