@@ -24,6 +24,7 @@ export function commands(world: World, runs: Runs, { turns, tools, resultBytes }
     ),
     "desktop status": { args: ["desktop", "status"], mayExitWith: 1 },
     ...typed("memory", "skills", "journal", "history", "costs", "ledger list", "ledger"),
+    ...typed("history --limit 10000"),
     "history ID": { args: ["history", runs.usual] },
     "export ID": { args: ["export", runs.usual] },
     "receipt ID": { args: ["receipt", runs.usual] },

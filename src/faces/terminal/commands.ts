@@ -81,14 +81,14 @@ function helpRows(width: number): string[] {
   ];
 }
 
-function ago(at: string, language: string): string {
+function ago(at: string, times: Intl.RelativeTimeFormat): string {
   const minutes = Math.max(0, Date.now() - Date.parse(at)) / 60_000;
   const [unit, size] = minutes < 60
     ? ["minute", 1] as const
     : minutes < 1440
     ? ["hour", 60] as const
     : ["day", 1440] as const;
-  return new Intl.RelativeTimeFormat(language, { style: "short" }).format(-Math.floor(minutes / size), unit);
+  return times.format(-Math.floor(minutes / size), unit);
 }
 
 async function resume(stage: Stage, argument: string): Promise<void> {
@@ -97,10 +97,11 @@ async function resume(stage: Stage, argument: string): Promise<void> {
   const past = await stage.wait(title, t("session.reading"), stage.dialogue.conversations());
   if (!past) return;
   if (past.length === 0) return stage.note(t("session.noConversations"));
+  const times = new Intl.RelativeTimeFormat(stage.state.language, { style: "short" });
   const choices = past.map(({ id, title, turns, at, cost, isLive }) => ({
     value: id,
     label: title,
-    note: t("session.conversation", { id, ago: ago(at, stage.state.language), turns, cost }),
+    note: t("session.conversation", { id, ago: ago(at, times), turns, cost }),
     isCurrent: isLive,
   }));
   const id = await stage.show(new Picker({ title, choices, filter: argument }));
