@@ -45,7 +45,7 @@ export class Examiner {
     }
     const seen = observationOf(name, check.arguments, made);
     // What is on record has lost its keys.
-    if (flaw) seen.isMasked ||= seen.text.includes(REDACTED);
+    if (mayBeRecorded) seen.isMasked ||= seen.text.includes(REDACTED);
     // Users may look for what they like, even for a word that they gave the tool.
     const { problem, observed } = flaw && !seen.isCommand
       ? { problem: flaw, observed: undefined }

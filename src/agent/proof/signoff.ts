@@ -15,7 +15,8 @@ const MAX_FAILED_FINISHES = 5;
 
 const Finish = z.object({ checks: z._default(z.array(Check).check(z.maxLength(MAX_CHECKS)), []) });
 
-const NEEDS_PROOF = "so end with finish, and at least one check that shows the result. " +
+const demandFor = (why: string): string =>
+  `${why}, so end with finish, and at least one check that shows the result. ` +
   "If you cannot prove it, answer in plain text, and the run ends as unproven.";
 
 const ADVICE: Record<Problem, string> = {
@@ -100,7 +101,7 @@ export class Signoff {
     const why = this.run.changes.needProof
       ? "Things may have changed"
       : this.run.changes.hasFailedClaim && "A check of yours failed";
-    if (why && modelChecks.length === 0) gaps.push(`${why}, ${NEEDS_PROOF}`);
+    if (why && modelChecks.length === 0) gaps.push(demandFor(why));
     return gaps.join("\n");
   }
 }
