@@ -1,6 +1,8 @@
 // What a controller and a server say to each other. The names on the wire are those of the Sarah controller.
 
 export const TIERS = ["probe", "curated", "shell"] as const;
+/** What `--allow` takes besides a tier. */
+export const REGISTRY_AGENTS = "registry-agents";
 export type Tier = typeof TIERS[number];
 
 /** A server drops a payload that is larger than this as JSON. */

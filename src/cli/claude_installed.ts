@@ -1,6 +1,6 @@
-import { infoOf } from "../base/files.ts";
 import { variable } from "../base/home.ts";
+import { findProgram } from "../guard/programs.ts";
 
 export function isClaudeInstalled(): boolean {
-  return variable("PATH")?.split(":").some((folder) => infoOf(`${folder}/claude`)) ?? false;
+  return findProgram("claude", "/", variable("PATH")?.split(":") ?? []) !== undefined;
 }

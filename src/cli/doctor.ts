@@ -32,28 +32,24 @@ export async function main(line: CommandLine, compartment: Compartment): Promise
   const home = homePath();
   const checks: Check[] = [];
   const report = (...found: Check[]): void => {
-    for (const one of found) {
-      // What fails for want of a disk is sound, and advice on damage would cost the owner a good store.
-      if (["config", "store"].includes(one.id) && checks.some(({ id, state }) => id === "disk" && state === "fail")) {
-        one.mend = undefined;
-      }
-      checks.push(one);
-      if (!line.has("json")) printCheck(one);
-    }
+    checks.push(...found);
+    if (!line.has("json")) found.forEach(printCheck);
   };
 
   // What waits for a Worker or a program goes on together, the slowest first.
   const store = checkStore(compartment);
   const disk = await checkDisk(home);
+  // What fails for want of a disk is sound, and advice on damage would cost the owner a good store.
+  const givenDisk = (found: Check): Check => disk.state === "fail" ? { ...found, mend: undefined } : found;
   report(await checkHome(home), disk);
   const opened = await openConfig(home).catch(asFailure);
   const config = opened instanceof Failure ? {} : opened;
-  report(opened instanceof Failure ? failedCheck("config", opened) : checkConfig(config));
+  report(givenDisk(opened instanceof Failure ? failedCheck("config", opened) : checkConfig(config)));
   const providers = providerStates(compartment, config, line.has("offline"), "keepsRights");
   providers.catch(() => {}); // Met below.
   const sandbox = checkSandbox(compartment, home);
   const local = [...checkDesktopPrograms(), checkPairing(config, home), ...await checkLedger(home)];
-  report(await checkPrices(home), await store, await sandbox, ...local);
+  report(await checkPrices(home), givenDisk(await store), await sandbox, ...local);
   report(...checkProviders(await providers, config));
   report(...await checkServers(line, compartment, home, config));
   report(

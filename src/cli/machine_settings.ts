@@ -2,13 +2,11 @@
 import { configPath, readConfig } from "../base/config.ts";
 import { asFailure, failure } from "../base/failure.ts";
 import { absolute, variable } from "../base/home.ts";
-import { type Tier, TIERS } from "../base/machine_protocol.ts";
+import { REGISTRY_AGENTS, type Tier, TIERS } from "../base/machine_protocol.ts";
 import { type ControllerSettings, controllerSettings } from "../controller/settings.ts";
 import { approvedRoots } from "../guard/root_rules.ts";
 import { checkLanguage } from "./choose_language.ts";
 import type { CommandLine } from "./flags.ts";
-
-const REGISTRY_AGENTS = "registry-agents";
 
 export async function storedSettings(home: string): Promise<ControllerSettings> {
   const config = await readConfig(home);

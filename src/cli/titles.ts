@@ -1,10 +1,10 @@
 // titles.json: what people have named their conversations, each under its first run.
 import * as z from "zod/mini";
 import { holdLock, replaceFile } from "../base/durable.ts";
-import { unlessMissing } from "../base/failure.ts";
 import { infoUnlessAbsent } from "../base/files.ts";
 import { versionedJson } from "../base/format.ts";
 import { readStoredJson } from "../base/user_json.ts";
+import { realPathOf } from "../guard/roots.ts";
 
 const MAX_BYTES = 16 << 20;
 const TitleFile = z.object({ titles: z.record(z.string(), z.string()) });
@@ -21,10 +21,7 @@ export function readTitles(home: string): Titles {
 export async function changeTitles(home: string, changes: Titles): Promise<void> {
   using _lock = await holdLock(`${home}/titles.lock`);
   const titles = { ...readTitles(home), ...changes };
-  replaceFile(
-    unlessMissing(() => Deno.realPathSync(titlesPath(home))) ?? titlesPath(home),
-    `${versionedJson({ titles }, 2)}\n`,
-  );
+  replaceFile(realPathOf(titlesPath(home)), `${versionedJson({ titles }, 2)}\n`);
 }
 
 export async function dropTitles(home: string, runs: number[]): Promise<void> {

@@ -1,10 +1,11 @@
 // The desktop's sandbox: what it is given, and the bubblewrap command that builds it.
 import type { DesktopSettings } from "../base/desktop_protocol.ts";
 import { failure } from "../base/failure.ts";
-import { infoOf, parentOf } from "../base/files.ts";
+import { parentOf } from "../base/files.ts";
 import { makePrivateFolder } from "../base/home.ts";
 import { ownFiles, programPaths } from "../base/self.ts";
 import { proveSandbox } from "../guard/canary.ts";
+import { findProgram } from "../guard/programs.ts";
 import { explainingRefusal, rootRules } from "../guard/root_rules.ts";
 import { planSandbox, type Sandbox, SANDBOX_UID } from "../guard/sandbox.ts";
 import { INSIDE, type Layout, SYSTEM_PATH } from "./layout.ts";
@@ -34,8 +35,7 @@ export const BWRAP_ENVIRONMENT = { PATH: SYSTEM_PATH, DENO_DIR: "/tmp/.deno" };
 
 function checkPrograms(): void {
   if (Deno.build.os !== "linux") throw failure("desktop.linuxOnly");
-  const isInstalled = (program: string): boolean =>
-    SYSTEM_PATH.split(":").some((folder) => (infoOf(`${folder}/${program}`)?.mode ?? 0) & 0o111);
+  const isInstalled = (program: string): unknown => findProgram(program, "/", SYSTEM_PATH.split(":"));
   const missing = Object.entries(PROGRAMS).filter(([program]) => !isInstalled(program)).map(([, name]) => name);
   if (missing.length > 0) throw failure("desktop.missingPrograms", { packages: missing.join(" ") });
 }

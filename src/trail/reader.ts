@@ -6,8 +6,16 @@ import { EMPTY_TIP, faultAfter, type Link } from "./chain.ts";
 import { Objects } from "./objects.ts";
 import { Seal } from "./seal.ts";
 import { keyPath, SigningKey } from "./signing_key.ts";
-import { commitStatement, databasePath, openDatabase, type RunRow, sealPath, type Store } from "./store.ts";
-import { type TrailEvent, unreadable } from "./store.ts";
+import {
+  commitStatement,
+  databasePath,
+  openDatabase,
+  type RunRow,
+  sealPath,
+  type Store,
+  type TrailEvent,
+  unreadable,
+} from "./store.ts";
 
 const PAGE_ROWS = 200;
 const PAGE_EVENTS = 100;

@@ -1,7 +1,7 @@
 // What may be typed where, read from the table of commands and from their help.
 import type { CommandName } from "../../base/grants.ts";
 import { t } from "../../base/language.ts";
-import { TIERS } from "../../base/machine_protocol.ts";
+import { REGISTRY_AGENTS, TIERS } from "../../base/machine_protocol.ts";
 import { LEVELS } from "../../base/narrowing.ts";
 import { PROVIDER_NAMES } from "../../providers/kinds.ts";
 import { COMMANDS } from "../commands.ts";
@@ -26,7 +26,7 @@ export interface Vocabulary {
 }
 
 const CHOICES: Partial<Record<FlagName, readonly string[]>> = {
-  allow: [...TIERS, "registry-agents"],
+  allow: [...TIERS, REGISTRY_AGENTS],
   format: ["md", "text", "json"],
   gate: ["signoff", "high-risk"],
   language: LANGUAGES,

@@ -20,6 +20,8 @@ export interface ModelCosts
   toolShare: number | null;
 }
 
+type Listing = Iterable<{ id: number; summary: RunSummary }> | undefined;
+
 const NO_RUNS = {
   isFree: true,
   runs: 0,
@@ -33,16 +35,20 @@ const NO_RUNS = {
 };
 
 /** Newest first. */
-export async function list(source: Source, limit: number): Promise<ListedRun[]> {
+export function list(source: Source, limit: number): Promise<ListedRun[]> {
+  return priced(source, source.trail?.listing(limit));
+}
+
+export async function priced(source: Source, listing: Listing): Promise<ListedRun[]> {
   const runs: ListedRun[] = [];
-  await eachRun(source, source.trail?.listing(limit), (id, summary, dollars) => runs.push({ id, ...summary, dollars }));
+  await eachRun(source, listing, (id, summary, dollars) => runs.push({ id, ...summary, dollars }));
   return runs;
 }
 
 /** Holds one at a time. A run's totals give its cost, unless its requests were not all priced alike. */
-export async function eachRun(
+async function eachRun(
   { trail, prices: readPrices }: Source,
-  runs: Iterable<{ id: number; summary: RunSummary }> | undefined,
+  runs: Listing,
   visit: (id: number, summary: RunSummary, dollars: number | null) => unknown,
 ): Promise<void> {
   const prices = readPrices();

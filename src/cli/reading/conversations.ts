@@ -5,7 +5,7 @@ import { failure } from "../../base/failure.ts";
 import { oneLine } from "../../base/text.ts";
 import { Entries, withBills } from "../../faces/entries.ts";
 import { addSpending, NOTHING_SPENT, type Spending, spendingPhrase } from "../../faces/meter.ts";
-import { eachRun, type ListedRun } from "./all_runs.ts";
+import { priced } from "./all_runs.ts";
 import { chain, type Remnant, remnantOf, type Source } from "./one_run.ts";
 
 const MOST_LISTED = 1000;
@@ -57,8 +57,7 @@ export async function conversations(
   source: Source,
   live: number | undefined,
 ): Promise<(PastConversation & { first: number })[]> {
-  const runs: ListedRun[] = [];
-  await eachRun(source, newestRuns(source, live), (id, summary, dollars) => runs.push({ id, ...summary, dollars }));
+  const runs = await priced(source, newestRuns(source, live));
   const totals = new Map<number | undefined, { first: number; goal: string; at: string; spent: Spending }>();
   for (const run of runs.toReversed()) {
     const { first = run.id, goal = run.goal, spent = NOTHING_SPENT } = totals.get(run.parent) ?? {};
